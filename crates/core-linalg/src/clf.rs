@@ -1,0 +1,90 @@
+//! Step and direction rules from a control Liapunov function (CLF).
+//!
+//! A solver of `R·w = b` is a plant with state `w` and residual `g = b − R·w`. A step `α` along a
+//! direction `p`, with `q = R·p`, gives `w + α·p` and `g − α·q`. Any quadratic Liapunov function
+//! `V` then changes by
+//!
+//! ```text
+//! ΔV(α) = −2·Re(conj(α)·slope) + |α|²·curvature
+//! ```
+//!
+//! and the controller picks the `α` that makes it fall most. Nothing is left to tune.
+
+use pulp::Simd;
+
+use crate::kernels::{combine, copy, dots, normalize, scale};
+use crate::{Real, Scalar, Vector};
+
+/// A Liapunov function along one direction: the parabola `ΔV(α)`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Parabola<T: Scalar> {
+    /// Half the rate at which `V` falls at `α = 0`.
+    pub slope: T,
+    /// The coefficient of `|α|²`.
+    pub curvature: T::Real,
+}
+
+impl<T: Scalar> Parabola<T> {
+    /// For `V = gᴴR⁻¹g`, the least-squares cost above its minimum: `α = pᴴg / pᴴq`.
+    #[inline(always)]
+    pub fn of_cost<S: Simd>(simd: S, p: &Vector<T>, q: &Vector<T>, g: &Vector<T>) -> Self {
+        let [slope, curvature] = dots(simd, p, [g, q]);
+        Self { slope, curvature: curvature.re() }
+    }
+
+    /// For `V = gᴴg`: `α = qᴴg / qᴴq`.
+    ///
+    /// Those products are of fourth order in the signal level, beyond the range of `f32`. So `q`
+    /// is normalised into `scratch` first, which divides the parabola by the peak of `q` and
+    /// leaves its lowest point where it was.
+    #[inline(always)]
+    pub fn of_residual<S: Simd>(
+        simd: S,
+        q: &Vector<T>,
+        g: &Vector<T>,
+        scratch: &mut Vector<T>,
+    ) -> Self {
+        copy(simd, scratch, q);
+        normalize(simd, scratch);
+        Self::of_cost(simd, scratch, q, g)
+    }
+
+    /// The step that lowers `V` most, or 0 if the direction has vanished.
+    #[inline(always)]
+    pub fn best_step(self) -> T {
+        self.slope.scale(self.curvature.recip_or_zero())
+    }
+
+    /// `ΔV` for a step of `alpha`.
+    #[inline(always)]
+    pub fn change(self, alpha: T) -> f64 {
+        let (alpha, slope) = (alpha.cast::<T::Wide>(), self.slope.cast::<T::Wide>());
+        (alpha.conj() * (alpha.scale(self.curvature.wide()) - slope - slope)).re()
+    }
+}
+
+/// The next direction `p ← g + β·p`, with the `β = −qᴴg / pᴴq` that makes it `R`-conjugate to the
+/// last. `curvature` is `pᴴq`.
+///
+/// To keep every product within second order in the signal level, `q` is left divided by the
+/// curvature and `p` is normalised.
+#[inline(always)]
+pub fn conjugate_direction<T: Scalar, S: Simd>(
+    simd: S,
+    p: &mut Vector<T>,
+    q: &mut Vector<T>,
+    g: &Vector<T>,
+    curvature: T::Real,
+) {
+    scale(simd, q, curvature.recip_or_zero());
+    let beta = -dots(simd, q, [g])[0];
+    combine(simd, beta, p, T::one(), g);
+    normalize(simd, p);
+}
+
+/// The direction `p ← g` of steepest descent, normalised.
+#[inline(always)]
+pub fn steepest_direction<T: Scalar, S: Simd>(simd: S, p: &mut Vector<T>, g: &Vector<T>) {
+    copy(simd, p, g);
+    normalize(simd, p);
+}

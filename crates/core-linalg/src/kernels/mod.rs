@@ -1,0 +1,15 @@
+//! The inner loops. Each takes the token that [`Isa::run`](crate::Isa::run) hands out, allocates
+//! nothing, and panics if lengths do not agree.
+
+mod correlate;
+mod gram;
+mod hermitian;
+mod vectors;
+
+pub use correlate::correlate;
+pub use gram::{BLOCK, SlidingGram};
+pub use hermitian::{Hermitian, RankOne};
+pub use vectors::{
+    Level, accumulate_wide, add_scaled, combine, copy, dots, gather_and_filter, level, normalize,
+    rotate, scale,
+};

@@ -1,0 +1,231 @@
+//! Kernels that make one pass over vectors.
+
+use core::iter::zip;
+
+use num_traits::{Float, zero};
+use pulp::Simd;
+
+use crate::lanes::{Lanes, Partial, Register};
+use crate::{Real, Scalar, Vector};
+
+/// The registers of `x`, which must be as long as the `len` of its partner.
+#[inline(always)]
+fn partner<T: Scalar, S: Simd>(x: &Vector<T>, len: usize) -> &[Register<T, S>] {
+    assert!(x.len() == len, "vectors differ in length");
+    x.registers::<S>()
+}
+
+/// `y ← x`.
+#[inline(always)]
+pub fn copy<T: Scalar, S: Simd>(simd: S, y: &mut Vector<T>, x: &Vector<T>) {
+    let (v, x) = (Lanes::<T, S>::new(simd), partner::<T, S>(x, y.len()));
+    for (y, &x) in zip(y.registers_mut::<S>(), x) {
+        // Adding zero keeps a short loop from becoming a call to `memcpy`.
+        *y = v.add(x, v.zero());
+    }
+}
+
+/// `y ← a·y`.
+#[inline(always)]
+pub fn scale<T: Scalar, S: Simd>(simd: S, y: &mut Vector<T>, a: T::Real) {
+    let v = Lanes::<T, S>::new(simd);
+    let a = v.splat(a);
+    for y in y.registers_mut::<S>() {
+        *y = v.mul(a, *y);
+    }
+}
+
+/// `y ← y + b·x`.
+#[inline(always)]
+pub fn add_scaled<T: Scalar, S: Simd>(simd: S, y: &mut Vector<T>, b: T, x: &Vector<T>) {
+    let (v, x) = (Lanes::<T, S>::new(simd), partner::<T, S>(x, y.len()));
+    let b = v.factor(b);
+    for (y, &x) in zip(y.registers_mut::<S>(), x) {
+        *y = v.add_product(*y, b, x);
+    }
+}
+
+/// `y ← a·y + b·x`.
+#[inline(always)]
+pub fn combine<T: Scalar, S: Simd>(simd: S, a: T, y: &mut Vector<T>, b: T, x: &Vector<T>) {
+    let (v, x) = (Lanes::<T, S>::new(simd), partner::<T, S>(x, y.len()));
+    let (a, b) = (v.factor(a), v.factor(b));
+    for (y, &x) in zip(y.registers_mut::<S>(), x) {
+        *y = v.add_product(v.product(a, *y), b, x);
+    }
+}
+
+/// `sum ← a·sum + b·x` in double precision, and `rounded ← sum`.
+#[inline(always)]
+pub fn accumulate_wide<T: Scalar, S: Simd>(
+    _simd: S,
+    a: f64,
+    sum: &mut Vector<T::Wide>,
+    b: T,
+    x: &Vector<T>,
+    rounded: &mut Vector<T>,
+) {
+    assert!(sum.len() == x.len() && rounded.len() == x.len(), "vectors differ in length");
+    let b = b.cast::<T::Wide>();
+    // pulp has no conversions between precisions, but the compiler vectorises groups of four.
+    let (sum, _) = sum.padded_mut().as_chunks_mut::<4>();
+    let (rounded, _) = rounded.padded_mut().as_chunks_mut::<4>();
+    for ((sum, rounded), &x) in zip(zip(sum, rounded), x.padded().as_chunks::<4>().0) {
+        let mut new = *sum;
+        for k in 0..4 {
+            new[k] = new[k].scale(a) + b * x[k].cast();
+        }
+        (*sum, *rounded) = (new, new.map(Scalar::cast));
+    }
+}
+
+/// Scales `y` so that its largest real or imaginary part is 1. A vanished vector becomes 0.
+#[inline(always)]
+pub fn normalize<T: Scalar, S: Simd>(simd: S, y: &mut Vector<T>) {
+    let v = Lanes::<T, S>::new(simd);
+    let mut peak = v.zero();
+    for &y in y.registers::<S>() {
+        peak = v.raise_peak(peak, y);
+    }
+    scale(simd, y, v.largest(peak).recip_or_zero());
+}
+
+/// `aᴴb` for each `b`, in one pass.
+#[inline(always)]
+pub fn dots<T: Scalar, S: Simd, const N: usize>(
+    simd: S,
+    a: &Vector<T>,
+    bs: [&Vector<T>; N],
+) -> [T; N] {
+    let v = Lanes::<T, S>::new(simd);
+    let mut others = [a.registers::<S>(); N];
+    for k in 0..N {
+        others[k] = partner::<T, S>(bs[k], a.len());
+    }
+    let mut sums: [Partial<T, S>; N] = [[v.zero(); 2]; N];
+    for (i, &a) in a.registers::<S>().iter().enumerate() {
+        for k in 0..N {
+            v.add_dot(&mut sums[k], a, others[k][i]);
+        }
+    }
+    let mut totals = [T::zero(); N];
+    for k in 0..N {
+        totals[k] = v.dot_total(sums[k]);
+    }
+    totals
+}
+
+/// Fills `x` from the start of `window` and returns `wᴴx` and `xᴴx`, in one pass.
+/// `window` must run on for [`Vector::PADDING`] more elements.
+#[inline(always)]
+pub fn gather_and_filter<T: Scalar, S: Simd>(
+    simd: S,
+    x: &mut Vector<T>,
+    window: &[T],
+    w: &Vector<T>,
+) -> (T, T::Real) {
+    const CHAINS: usize = 4;
+    let (v, lanes, len) = (Lanes::<T, S>::new(simd), Lanes::<T, S>::COUNT, x.len());
+    let (w, x) = (partner::<T, S>(w, len), x.registers_mut::<S>());
+    let (mut output, mut energy) = ([v.zero(); 2], v.zero());
+
+    // Independent chains hide the latency of the additions in a long filter.
+    let mut done = 0;
+    if len >= CHAINS * lanes {
+        let (mut outputs, mut energies) = ([output; CHAINS], [energy; CHAINS]);
+        let groups = zip(x.chunks_exact_mut(CHAINS), w.chunks_exact(CHAINS));
+        for ((x, w), window) in zip(groups, window[..len].chunks_exact(CHAINS * lanes)) {
+            for k in 0..CHAINS {
+                x[k] = v.load(window, k * lanes);
+                v.add_dot(&mut outputs[k], w[k], x[k]);
+                energies[k] = v.mul_add(x[k], x[k], energies[k]);
+            }
+            done += CHAINS;
+        }
+        let [a, b, c, d] = outputs;
+        for part in 0..2 {
+            output[part] = v.add(v.add(a[part], b[part]), v.add(c[part], d[part]));
+        }
+        let [a, b, c, d] = energies;
+        energy = v.add(v.add(a, b), v.add(c, d));
+    }
+    for i in done..x.len() {
+        x[i] = v.first(len - i * lanes, v.load(window, i * lanes));
+        v.add_dot(&mut output, w[i], x[i]);
+        energy = v.mul_add(x[i], x[i], energy);
+    }
+    (v.dot_total(output), v.sum(energy))
+}
+
+/// `y[i] ← x[(i + by) mod len]`, for `by ≤ len`. `scratch` is at least `2·len + PADDING` long.
+#[inline(always)]
+pub fn rotate<T: Scalar, S: Simd>(
+    simd: S,
+    y: &mut Vector<T>,
+    x: &Vector<T>,
+    by: usize,
+    scratch: &mut [T],
+) {
+    let (v, lanes, len) = (Lanes::<T, S>::new(simd), Lanes::<T, S>::COUNT, y.len());
+    for start in [0, len] {
+        for (i, &x) in partner::<T, S>(x, len).iter().enumerate() {
+            v.store(scratch, start + i * lanes, x);
+        }
+    }
+    for (i, y) in y.registers_mut::<S>().iter_mut().enumerate() {
+        *y = v.first(len - i * lanes, v.load(scratch, by + i * lanes));
+    }
+}
+
+/// How large some samples are.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Level<R> {
+    /// `Σ|x|²`.
+    pub energy: R,
+    /// The largest real or imaginary part, by size.
+    pub peak: R,
+}
+
+impl<R: Real> Level<R> {
+    /// The level of one sample.
+    #[inline(always)]
+    pub fn of<T: Scalar<Real = R>>(sample: T) -> Self {
+        Self { energy: sample.abs2(), peak: sample.peak() }
+    }
+
+    /// Takes in further samples.
+    #[inline(always)]
+    pub fn include(&mut self, other: Self) {
+        self.energy += other.energy;
+        self.peak = self.peak.larger(other.peak);
+    }
+
+    /// Whether every sample is a number no larger than `limit`.
+    #[inline(always)]
+    pub fn is_within(self, limit: R) -> bool {
+        // A NaN can slip past `peak`, but not past a sum.
+        self.peak <= limit && !Float::is_nan(self.energy)
+    }
+}
+
+/// Measures a slice.
+#[inline(always)]
+pub fn level<T: Scalar, S: Simd>(simd: S, x: &[T]) -> Level<T::Real> {
+    let v = Lanes::<T, S>::new(simd);
+    let mut level = Level { energy: zero(), peak: zero() };
+    let whole = x.chunks_exact(Lanes::<T, S>::COUNT);
+    let rest = whole.remainder();
+    if whole.len() > 0 {
+        let (mut energy, mut peak) = (v.zero(), v.zero());
+        for x in whole {
+            let x = v.load(x, 0);
+            energy = v.mul_add(x, x, energy);
+            peak = v.raise_peak(peak, x);
+        }
+        level = Level { energy: v.sum(energy), peak: v.largest(peak) };
+    }
+    for &x in rest {
+        level.include(Level::of(x));
+    }
+    level
+}

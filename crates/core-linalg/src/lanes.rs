@@ -1,0 +1,266 @@
+//! One register's worth of scalars. Complex numbers stay interleaved, as they lie in memory,
+//! so everything here is made of real operations and a swap of neighbouring lanes.
+
+use core::any::TypeId;
+use core::marker::PhantomData;
+
+use bytemuck::{Pod, Zeroable, cast, cast_slice, cast_slice_mut, pod_read_unaligned};
+use num_complex::Complex;
+use num_traits::{one, zero};
+use pulp::{Scalar128b, Simd};
+
+use crate::Scalar;
+
+/// Gives pulp's `f32` and `f64` operations one set of names.
+pub trait Element: Sized {
+    type Register<S: Simd>: Pod;
+
+    fn lanes_splat<S: Simd>(simd: S, value: Self) -> Self::Register<S>;
+    fn lanes_alternate<S: Simd>(simd: S, even: Self, odd: Self) -> Self::Register<S>;
+    fn lanes_swap<S: Simd>(simd: S, a: Self::Register<S>) -> Self::Register<S>;
+    fn lanes_abs<S: Simd>(simd: S, a: Self::Register<S>) -> Self::Register<S>;
+    fn lanes_add<S: Simd>(simd: S, operands: [Self::Register<S>; 2]) -> Self::Register<S>;
+    fn lanes_mul<S: Simd>(simd: S, operands: [Self::Register<S>; 2]) -> Self::Register<S>;
+    fn lanes_max<S: Simd>(simd: S, operands: [Self::Register<S>; 2]) -> Self::Register<S>;
+    fn lanes_mul_add<S: Simd>(simd: S, operands: [Self::Register<S>; 3]) -> Self::Register<S>;
+    fn lanes_sum<S: Simd>(simd: S, a: Self::Register<S>) -> Self;
+    fn lanes_largest<S: Simd>(simd: S, a: Self::Register<S>) -> Self;
+}
+
+macro_rules! element {
+    ($real:ty, $register:ident, $splat:ident, $splat_pair:ident, $swap:ident, $abs:ident,
+     $add:ident, $mul:ident, $max:ident, $mul_add:ident, $sum:ident, $largest:ident) => {
+        impl Element for $real {
+            type Register<S: Simd> = S::$register;
+
+            #[inline(always)]
+            fn lanes_splat<S: Simd>(simd: S, value: Self) -> S::$register {
+                simd.$splat(value)
+            }
+            #[inline(always)]
+            fn lanes_alternate<S: Simd>(simd: S, even: Self, odd: Self) -> S::$register {
+                cast(simd.$splat_pair(Complex::new(even, odd)))
+            }
+            #[inline(always)]
+            fn lanes_swap<S: Simd>(simd: S, a: S::$register) -> S::$register {
+                cast(simd.$swap(cast(a)))
+            }
+            #[inline(always)]
+            fn lanes_abs<S: Simd>(simd: S, a: S::$register) -> S::$register {
+                simd.$abs(a)
+            }
+            #[inline(always)]
+            fn lanes_add<S: Simd>(simd: S, [a, b]: [S::$register; 2]) -> S::$register {
+                simd.$add(a, b)
+            }
+            #[inline(always)]
+            fn lanes_mul<S: Simd>(simd: S, [a, b]: [S::$register; 2]) -> S::$register {
+                simd.$mul(a, b)
+            }
+            #[inline(always)]
+            fn lanes_max<S: Simd>(simd: S, [a, b]: [S::$register; 2]) -> S::$register {
+                simd.$max(a, b)
+            }
+            #[inline(always)]
+            fn lanes_mul_add<S: Simd>(simd: S, [a, b, c]: [S::$register; 3]) -> S::$register {
+                // pulp's portable register insists on a true fused operation, a slow library call.
+                if TypeId::of::<S>() == TypeId::of::<Scalar128b>() {
+                    simd.$add(simd.$mul(a, b), c)
+                } else {
+                    simd.$mul_add(a, b, c)
+                }
+            }
+            #[inline(always)]
+            fn lanes_sum<S: Simd>(simd: S, a: S::$register) -> Self {
+                simd.$sum(a)
+            }
+            #[inline(always)]
+            fn lanes_largest<S: Simd>(simd: S, a: S::$register) -> Self {
+                simd.$largest(a)
+            }
+        }
+    };
+}
+
+#[rustfmt::skip]
+element!(f32, f32s, splat_f32s, splat_c32s, swap_re_im_c32s, abs_f32s,
+    add_f32s, mul_f32s, max_f32s, mul_add_e_f32s, reduce_sum_f32s, reduce_max_f32s);
+#[rustfmt::skip]
+element!(f64, f64s, splat_f64s, splat_c64s, swap_re_im_c64s, abs_f64s,
+    add_f64s, mul_f64s, max_f64s, mul_add_e_f64s, reduce_sum_f64s, reduce_max_f64s);
+
+pub type Register<T, S> = <<T as Scalar>::Real as Element>::Register<S>;
+
+/// A scalar broadcast over a register, part by part.
+pub type Factor<T, S> = [Register<T, S>; 2];
+
+/// A running sum in two registers. Complex data keeps its two kinds of product apart until the
+/// end; real data alternates between them, which hides the latency of the additions.
+pub type Partial<T, S> = [Register<T, S>; 2];
+
+/// The operations on registers of `T`.
+#[derive(Clone, Copy)]
+pub struct Lanes<T, S>(S, PhantomData<T>);
+
+impl<T: Scalar, S: Simd> Lanes<T, S> {
+    /// The number of scalars in a register.
+    pub const COUNT: usize = size_of::<Register<T, S>>() / size_of::<T>();
+
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        Self(simd, PhantomData)
+    }
+
+    #[inline(always)]
+    pub fn zero(self) -> Register<T, S> {
+        Zeroable::zeroed()
+    }
+
+    #[inline(always)]
+    pub fn splat(self, value: T::Real) -> Register<T, S> {
+        Element::lanes_splat(self.0, value)
+    }
+
+    #[inline(always)]
+    pub fn factor(self, value: T) -> Factor<T, S> {
+        [self.splat(value.re()), self.splat(value.im())]
+    }
+
+    /// Reads a register from any position.
+    #[inline(always)]
+    pub fn load(self, values: &[T], at: usize) -> Register<T, S> {
+        pod_read_unaligned(cast_slice(&values[at..at + Self::COUNT]))
+    }
+
+    /// Writes a register at any position.
+    #[inline(always)]
+    pub fn store(self, values: &mut [T], at: usize, a: Register<T, S>) {
+        cast_slice_mut::<T, u8>(&mut values[at..at + Self::COUNT])
+            .copy_from_slice(bytemuck::bytes_of(&a));
+    }
+
+    /// Zeroes all but the first `count` scalars.
+    #[inline(always)]
+    pub fn first(self, count: usize, a: Register<T, S>) -> Register<T, S> {
+        let mask = self.0.mask_between_m32s(0, (count * size_of::<T>() / 4) as u32).mask();
+        cast(self.0.select_u32s(mask, cast(a), Zeroable::zeroed()))
+    }
+
+    #[inline(always)]
+    pub fn add(self, a: Register<T, S>, b: Register<T, S>) -> Register<T, S> {
+        T::Real::lanes_add(self.0, [a, b])
+    }
+
+    /// The product lane by lane, which is the complex product only if one side is a [`Self::splat`].
+    #[inline(always)]
+    pub fn mul(self, a: Register<T, S>, b: Register<T, S>) -> Register<T, S> {
+        T::Real::lanes_mul(self.0, [a, b])
+    }
+
+    /// `a·b + c`, lane by lane.
+    #[inline(always)]
+    pub fn mul_add(
+        self,
+        a: Register<T, S>,
+        b: Register<T, S>,
+        c: Register<T, S>,
+    ) -> Register<T, S> {
+        T::Real::lanes_mul_add(self.0, [a, b, c])
+    }
+
+    /// `max(peak, |a|)`, lane by lane.
+    #[inline(always)]
+    pub fn raise_peak(self, peak: Register<T, S>, a: Register<T, S>) -> Register<T, S> {
+        T::Real::lanes_max(self.0, [peak, T::Real::lanes_abs(self.0, a)])
+    }
+
+    #[inline(always)]
+    pub fn sum(self, a: Register<T, S>) -> T::Real {
+        Element::lanes_sum(self.0, a)
+    }
+
+    #[inline(always)]
+    pub fn largest(self, a: Register<T, S>) -> T::Real {
+        Element::lanes_largest(self.0, a)
+    }
+
+    /// `i·a`, exactly. For complex data only.
+    #[inline(always)]
+    pub fn times_i(self, a: Register<T, S>) -> Register<T, S> {
+        self.mul(T::Real::lanes_swap(self.0, a), self.minus_plus())
+    }
+
+    #[inline(always)]
+    fn minus_plus(self) -> Register<T, S> {
+        Element::lanes_alternate(self.0, -one::<T::Real>(), one())
+    }
+
+    /// `c·x`.
+    #[inline(always)]
+    pub fn product(self, [re, im]: Factor<T, S>, x: Register<T, S>) -> Register<T, S> {
+        self.add_imaginary_product(self.mul(x, re), im, x)
+    }
+
+    /// `y + c·x`.
+    #[inline(always)]
+    pub fn add_product(
+        self,
+        y: Register<T, S>,
+        [re, im]: Factor<T, S>,
+        x: Register<T, S>,
+    ) -> Register<T, S> {
+        self.add_imaginary_product(self.mul_add(x, re, y), im, x)
+    }
+
+    #[inline(always)]
+    fn add_imaginary_product(
+        self,
+        y: Register<T, S>,
+        im: Register<T, S>,
+        x: Register<T, S>,
+    ) -> Register<T, S> {
+        if !T::IS_COMPLEX {
+            return y;
+        }
+        self.mul_add(T::Real::lanes_swap(self.0, x), self.mul(im, self.minus_plus()), y)
+    }
+
+    /// Adds `c·x`, the `nth` term, to a sum that [`Self::total`] finishes.
+    #[inline(always)]
+    pub fn add_term(self, sum: &mut Partial<T, S>, nth: usize, c: Factor<T, S>, x: Register<T, S>) {
+        if T::IS_COMPLEX {
+            *sum = [self.mul_add(x, c[0], sum[0]), self.mul_add(x, c[1], sum[1])];
+        } else {
+            sum[nth % 2] = self.mul_add(x, c[0], sum[nth % 2]);
+        }
+    }
+
+    /// `Σ c·x` over the terms added.
+    #[inline(always)]
+    pub fn total(self, [a, b]: Partial<T, S>) -> Register<T, S> {
+        self.add(a, if T::IS_COMPLEX { self.times_i(b) } else { b })
+    }
+
+    /// `Σ conj(c)·x` over the terms added.
+    #[inline(always)]
+    pub fn conjugate_total(self, [a, b]: Partial<T, S>) -> Register<T, S> {
+        let negated = self.mul(b, self.splat(-one::<T::Real>()));
+        self.total([a, if T::IS_COMPLEX { negated } else { b }])
+    }
+
+    /// Adds `aᴴb` to a sum that [`Self::dot_total`] finishes. Real data uses one register.
+    #[inline(always)]
+    pub fn add_dot(self, sum: &mut Partial<T, S>, a: Register<T, S>, b: Register<T, S>) {
+        sum[0] = self.mul_add(a, b, sum[0]);
+        if T::IS_COMPLEX {
+            sum[1] = self.mul_add(a, T::Real::lanes_swap(self.0, b), sum[1]);
+        }
+    }
+
+    #[inline(always)]
+    pub fn dot_total(self, [straight, crossed]: Partial<T, S>) -> T {
+        let im =
+            if T::IS_COMPLEX { -self.sum(self.mul(crossed, self.minus_plus())) } else { zero() };
+        T::from_parts(self.sum(straight), im)
+    }
+}

@@ -1,0 +1,30 @@
+//! The arithmetic under the Liapunov crates.
+//!
+//! - [`Scalar`] covers `f32`, `f64`, [`Complex32`] and [`Complex64`].
+//! - [`kernels`] work on padded [`Vector`]s. Each is written once, for every scalar and
+//!   instruction set. [`Isa`] picks the set at run time and hands out the [`Simd`] token.
+//! - [`clf`] holds the step and direction rules that follow from a control Liapunov function.
+//! - `Matrix` (feature `faer`) wraps dense factorisations.
+//!
+//! The crate needs only `alloc` when its `std` feature is off.
+
+#![no_std]
+
+extern crate alloc;
+
+pub mod clf;
+mod isa;
+pub mod kernels;
+mod lanes;
+#[cfg(feature = "faer")]
+mod matrix;
+mod scalar;
+mod vector;
+
+pub use isa::Isa;
+#[cfg(feature = "faer")]
+pub use matrix::Matrix;
+pub use num_complex::{Complex32, Complex64};
+pub use pulp::{Simd, WithSimd};
+pub use scalar::{Real, Scalar};
+pub use vector::Vector;
