@@ -12,7 +12,7 @@
 
 use pulp::Simd;
 
-use crate::kernels::{combine, copy, dots, normalize, scale};
+use crate::kernels::{assign, combine, dots, peak, scale};
 use crate::{Real, Scalar, Vector};
 
 /// A Liapunov function along one direction: the parabola `ΔV(α)`.
@@ -44,8 +44,7 @@ impl<T: Scalar> Parabola<T> {
         g: &Vector<T>,
         scratch: &mut Vector<T>,
     ) -> Self {
-        copy(simd, scratch, q);
-        normalize(simd, scratch);
+        normalize(simd, scratch, q);
         Self::of_cost(simd, scratch, q, g)
     }
 
@@ -67,7 +66,7 @@ impl<T: Scalar> Parabola<T> {
 /// last. `curvature` is `pᴴq`.
 ///
 /// To keep every product within second order in the signal level, `q` is left divided by the
-/// curvature and `p` is normalised.
+/// curvature, and `p` by the peak of `g`.
 #[inline(always)]
 pub fn conjugate_direction<T: Scalar, S: Simd>(
     simd: S,
@@ -78,13 +77,12 @@ pub fn conjugate_direction<T: Scalar, S: Simd>(
 ) {
     scale(simd, q, curvature.recip_or_zero());
     let beta = -dots(simd, q, [g])[0];
-    combine(simd, beta, p, T::one(), g);
-    normalize(simd, p);
+    let unit = peak(simd, g).recip_or_zero();
+    combine(simd, beta.scale(unit), p, T::from_real(unit), g);
 }
 
-/// The direction `p ← g` of steepest descent, normalised.
+/// `p ← g`, scaled so that its largest real or imaginary part is 1. A vanished `g` gives 0.
 #[inline(always)]
-pub fn steepest_direction<T: Scalar, S: Simd>(simd: S, p: &mut Vector<T>, g: &Vector<T>) {
-    copy(simd, p, g);
-    normalize(simd, p);
+pub fn normalize<T: Scalar, S: Simd>(simd: S, p: &mut Vector<T>, g: &Vector<T>) {
+    assign(simd, p, peak(simd, g).recip_or_zero(), g);
 }

@@ -9,7 +9,7 @@ use num_complex::Complex;
 use num_traits::{one, zero};
 use pulp::{Scalar128b, Simd};
 
-use crate::Scalar;
+use crate::{Scalar, Vector};
 
 /// Gives pulp's `f32` and `f64` operations one set of names.
 pub trait Element: Sized {
@@ -18,7 +18,6 @@ pub trait Element: Sized {
     fn lanes_splat<S: Simd>(simd: S, value: Self) -> Self::Register<S>;
     fn lanes_alternate<S: Simd>(simd: S, even: Self, odd: Self) -> Self::Register<S>;
     fn lanes_swap<S: Simd>(simd: S, a: Self::Register<S>) -> Self::Register<S>;
-    fn lanes_abs<S: Simd>(simd: S, a: Self::Register<S>) -> Self::Register<S>;
     fn lanes_add<S: Simd>(simd: S, operands: [Self::Register<S>; 2]) -> Self::Register<S>;
     fn lanes_mul<S: Simd>(simd: S, operands: [Self::Register<S>; 2]) -> Self::Register<S>;
     fn lanes_max<S: Simd>(simd: S, operands: [Self::Register<S>; 2]) -> Self::Register<S>;
@@ -28,7 +27,7 @@ pub trait Element: Sized {
 }
 
 macro_rules! element {
-    ($real:ty, $register:ident, $splat:ident, $splat_pair:ident, $swap:ident, $abs:ident,
+    ($real:ty, $register:ident, $splat:ident, $splat_pair:ident, $swap:ident,
      $add:ident, $mul:ident, $max:ident, $mul_add:ident, $sum:ident, $largest:ident) => {
         impl Element for $real {
             type Register<S: Simd> = S::$register;
@@ -44,10 +43,6 @@ macro_rules! element {
             #[inline(always)]
             fn lanes_swap<S: Simd>(simd: S, a: S::$register) -> S::$register {
                 cast(simd.$swap(cast(a)))
-            }
-            #[inline(always)]
-            fn lanes_abs<S: Simd>(simd: S, a: S::$register) -> S::$register {
-                simd.$abs(a)
             }
             #[inline(always)]
             fn lanes_add<S: Simd>(simd: S, [a, b]: [S::$register; 2]) -> S::$register {
@@ -83,10 +78,10 @@ macro_rules! element {
 }
 
 #[rustfmt::skip]
-element!(f32, f32s, splat_f32s, splat_c32s, swap_re_im_c32s, abs_f32s,
+element!(f32, f32s, splat_f32s, splat_c32s, swap_re_im_c32s,
     add_f32s, mul_f32s, max_f32s, mul_add_e_f32s, reduce_sum_f32s, reduce_max_f32s);
 #[rustfmt::skip]
-element!(f64, f64s, splat_f64s, splat_c64s, swap_re_im_c64s, abs_f64s,
+element!(f64, f64s, splat_f64s, splat_c64s, swap_re_im_c64s,
     add_f64s, mul_f64s, max_f64s, mul_add_e_f64s, reduce_sum_f64s, reduce_max_f64s);
 
 pub type Register<T, S> = <<T as Scalar>::Real as Element>::Register<S>;
@@ -98,6 +93,16 @@ pub type Factor<T, S> = [Register<T, S>; 2];
 /// end; real data alternates between them, which hides the latency of the additions.
 pub type Partial<T, S> = [Register<T, S>; 2];
 
+/// Every mask for the start of a register is a window of this.
+const ONES_THEN_ZEROS: [u8; 128] = {
+    let (mut bytes, mut i) = ([0; 128], 0);
+    while i < 64 {
+        bytes[i] = u8::MAX;
+        i += 1;
+    }
+    bytes
+};
+
 /// The operations on registers of `T`.
 #[derive(Clone, Copy)]
 pub struct Lanes<T, S>(S, PhantomData<T>);
@@ -105,6 +110,8 @@ pub struct Lanes<T, S>(S, PhantomData<T>);
 impl<T: Scalar, S: Simd> Lanes<T, S> {
     /// The number of scalars in a register.
     pub const COUNT: usize = size_of::<Register<T, S>>() / size_of::<T>();
+    /// The number of registers in a cache line.
+    pub const PER_LINE: usize = Vector::<T>::PADDING / Self::COUNT;
 
     #[inline(always)]
     pub fn new(simd: S) -> Self {
@@ -139,11 +146,30 @@ impl<T: Scalar, S: Simd> Lanes<T, S> {
             .copy_from_slice(bytemuck::bytes_of(&a));
     }
 
+    /// The first `count` scalars of `a`, and the rest of `b`.
+    #[inline(always)]
+    pub fn splice(self, count: usize, a: Register<T, S>, b: Register<T, S>) -> Register<T, S> {
+        let simd = self.0;
+        let start = ONES_THEN_ZEROS.len() / 2 - count.min(Self::COUNT) * size_of::<T>();
+        let mask = pod_read_unaligned(&ONES_THEN_ZEROS[start..][..size_of::<S::u32s>()]);
+        let rest = simd.and_u32s(simd.not_u32s(mask), cast(b));
+        cast(simd.or_u32s(simd.and_u32s(mask, cast(a)), rest))
+    }
+
     /// Zeroes all but the first `count` scalars.
     #[inline(always)]
     pub fn first(self, count: usize, a: Register<T, S>) -> Register<T, S> {
-        let mask = self.0.mask_between_m32s(0, (count * size_of::<T>() / 4) as u32).mask();
-        cast(self.0.select_u32s(mask, cast(a), Zeroable::zeroed()))
+        self.splice(count, a, self.zero())
+    }
+
+    /// `value` in every place.
+    #[inline(always)]
+    pub fn repeat(self, value: T) -> Register<T, S> {
+        if T::IS_COMPLEX {
+            Element::lanes_alternate(self.0, value.re(), value.im())
+        } else {
+            self.splat(value.re())
+        }
     }
 
     #[inline(always)]
@@ -171,7 +197,9 @@ impl<T: Scalar, S: Simd> Lanes<T, S> {
     /// `max(peak, |a|)`, lane by lane.
     #[inline(always)]
     pub fn raise_peak(self, peak: Register<T, S>, a: Register<T, S>) -> Register<T, S> {
-        T::Real::lanes_max(self.0, [peak, T::Real::lanes_abs(self.0, a)])
+        // pulp's own `abs` is not always inlined, and then loses the instruction set.
+        let (simd, sign) = (self.0, cast(self.splat(-zero::<T::Real>())));
+        T::Real::lanes_max(simd, [peak, cast(simd.and_u32s(simd.not_u32s(sign), cast(a)))])
     }
 
     #[inline(always)]

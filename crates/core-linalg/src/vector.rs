@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use pulp::Simd;
 
 use crate::Scalar;
-use crate::lanes::{Lanes, Register};
+use crate::lanes::Register;
 
 /// One cache line, which is also the widest register.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -35,6 +35,17 @@ impl<T: Scalar> Vector<T> {
         Self { lines: vec![Line::zeroed(); len.div_ceil(Self::PADDING)], len, scalar: PhantomData }
     }
 
+    /// The number of elements.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
     /// Sets every element to zero.
     pub fn clear(&mut self) {
         self.lines.fill(Line::zeroed());
@@ -53,12 +64,12 @@ impl<T: Scalar> Vector<T> {
 
     #[inline(always)]
     pub(crate) fn registers<S: Simd>(&self) -> &[Register<T, S>] {
-        &cast_slice(&self.lines)[..self.len.div_ceil(Lanes::<T, S>::COUNT)]
+        cast_slice(&self.lines)
     }
 
     #[inline(always)]
     pub(crate) fn registers_mut<S: Simd>(&mut self) -> &mut [Register<T, S>] {
-        &mut cast_slice_mut(&mut self.lines)[..self.len.div_ceil(Lanes::<T, S>::COUNT)]
+        cast_slice_mut(&mut self.lines)
     }
 }
 

@@ -81,7 +81,7 @@ fn everywhere(check: impl Check) {
 struct Vectors;
 
 impl Check for Vectors {
-    const LENGTHS: RangeInclusive<usize> = 0..=150;
+    const LENGTHS: RangeInclusive<usize> = 1..=300;
 
     fn check<T: Scalar, S: Simd>(simd: S, data: &mut Data<T>, len: usize) {
         let (x, y, a, b) = (data.vector(len), data.vector(len), data.scalar(), data.scalar());
@@ -111,15 +111,17 @@ impl Check for Vectors {
         let level = kernels::level(simd, &x);
         assert_eq!(level.peak.wide(), peak);
         assert_close(&[level.energy], [dot(&xs, &xs)], len);
-        let mut out = x.clone();
-        kernels::normalize(simd, &mut out);
-        assert_vector(&out, xs.iter().map(|x| x / peak), 1);
+        assert_close(&[kernels::wide_energy(&x)], [dot(&xs, &xs)], 8 * len);
+        assert_eq!(kernels::peak(simd, &x).wide(), peak);
+        kernels::assign(simd, &mut out, b.re(), &x);
+        assert_vector(&out, mixed(T::zero(), T::from_real(b.re())), 1);
 
         assert_close(&kernels::dots(simd, &x, [&y, &x]), [dot(&xs, &ys), dot(&xs, &xs)], len);
 
         let window = data.vector(len + 3 + Vector::<T>::PADDING);
-        let regressor = wide(&window[3..3 + len]);
-        let (output, energy) = kernels::gather_and_filter(simd, &mut out, &window[3..], &y);
+        let mut regressor = wide(&window[3..3 + len]);
+        regressor[0] = a.cast();
+        let (output, energy) = kernels::gather_and_filter(simd, &mut out, a, &window[3..], &y);
         assert_vector(&out, regressor.clone(), 0);
         assert_close(&[output], [dot(&ys, &regressor)], len);
         assert_close(&[energy], [dot(&regressor, &regressor)], len);
@@ -181,13 +183,16 @@ impl Check for Products {
         fast.multiply(simd, &mut q, &p);
         assert_vector(&q, plain.iter().map(|row| dot(row, &wide(&p))), len);
 
-        for (subtract, sign) in [(false, 1.0), (true, -1.0)] {
+        // The second fading is deep enough to be multiplied into the elements.
+        for (scale, weight) in [(0.75, 1.0), (0.03125, -0.7), (1.25, 0.3)] {
             let u = data.vector(len);
-            let update = RankOne { scale: Real::of(0.75), subtract, u: &u };
+            let update = RankOne { scale: Real::of(scale), weight: Real::of(weight), u: &u };
             fast.update_and_multiply(simd, update, &mut q, &p);
             let u = wide(&u);
             for (row, ui) in plain.iter_mut().zip(&u) {
-                row.iter_mut().zip(&u).for_each(|(a, uj)| *a = *a * 0.75 + ui.conj() * uj * sign);
+                row.iter_mut()
+                    .zip(&u)
+                    .for_each(|(a, uj)| *a = *a * scale + ui.conj() * uj * weight);
             }
             assert_vector(&q, plain.iter().map(|row| dot(row, &wide(&p))), 3 * len);
         }
@@ -199,6 +204,13 @@ impl Check for Products {
             fast.multiply(simd, &mut q, &unit);
             assert!((0..len).all(|row| q[row] == fast.get(column, row).conj()), "not Hermitian");
         }
+
+        let mut column = data.vector(len);
+        column[len - 1] = T::one();
+        let corner = fast.get(0, 0).cast();
+        fast.set_column(simd, len - 1, &column);
+        assert!((0..len).all(|row| fast.get(row, len - 1) == column[row]));
+        assert_close(&[fast.get(0, 0)], [if len > 1 { corner } else { C::ONE }], 0);
     }
 }
 
@@ -218,19 +230,19 @@ impl Check for Sweep {
         for count in 1..=BLOCK {
             newest -= count;
             assert!(gram.slide(simd, &line[newest..], count));
-            let (mut errors, mut k) = (data.vector(count), data.vector(BLOCK));
-            let (line, mut plain) = (wide(&line[newest..]), wide(&errors));
-            gram.sweep(simd, &mut errors, &mut k, |energy| step(energy.wide()).cast());
+            let [mut errors, mut k] = [(); 2].map(|()| [(); BLOCK].map(|()| data.scalar()));
+            let (line, mut plain) = (wide(&line[newest..]), wide(&errors[..count]));
+            gram.sweep(simd, count, &mut errors, &mut k, |energy| step(energy.wide()).cast());
 
-            let (mut w, mut plain_k) = (vec![C::ZERO; taps], vec![C::ZERO; BLOCK]);
+            let (mut w, mut plain_k) = (vec![C::ZERO; taps], vec![C::ZERO; count]);
             for m in (0..count).rev() {
                 let x = &line[m..m + taps];
                 plain[m] -= dot(&w, x);
                 plain_k[m] = plain[m] * step(dot(x, x).re);
                 w.iter_mut().zip(x).for_each(|(w, x)| *w += plain_k[m].conj() * x);
             }
-            assert_vector(&errors, plain, 4 * BLOCK);
-            assert_vector(&k, plain_k, 4 * BLOCK);
+            assert_close(&errors[..count], plain, 4 * BLOCK);
+            assert_close(&k[..count], plain_k, 4 * BLOCK);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The FIR kernel, vectorised across outputs so that it needs no horizontal sums.
 
-use pulp::Simd;
+use pulp::{Simd, WithSimd};
 
 use crate::lanes::{Lanes, Partial, Register};
 use crate::{Scalar, Vector};
@@ -8,7 +8,7 @@ use crate::{Scalar, Vector};
 /// `out[u] ← out[u] + Σᵢ conj(c[i])·signal[u + i]`, for `u < count`.
 ///
 /// `signal` must hold `c.len() + count + PADDING` elements.
-#[inline(never)]
+#[inline(always)]
 pub fn correlate<T: Scalar, S: Simd>(
     simd: S,
     out: &mut Vector<T>,
@@ -17,23 +17,35 @@ pub fn correlate<T: Scalar, S: Simd>(
     signal: &[T],
 ) {
     assert!(count <= out.len(), "more outputs than room for them");
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            let (v, lanes) = (Lanes::<T, S>::new(simd), Lanes::<T, S>::COUNT);
-            let out = &mut out.registers_mut::<S>()[..count.div_ceil(lanes)];
-            let mut done = 0;
-            while done < out.len() {
-                let (out, signal) = (&mut out[done..], &signal[done * lanes..]);
-                let count = count - done * lanes;
-                done += match out.len() {
-                    4.. => tile::<T, S, 4>(v, out, count, c, signal),
-                    2.. => tile::<T, S, 2>(v, out, count, c, signal),
-                    _ => tile::<T, S, 1>(v, out, count, c, signal),
-                };
-            }
-        },
-    );
+    simd.vectorize(Correlate { out, count, c, signal });
+}
+
+/// A task of its own, so that all callers share one copy of the code.
+struct Correlate<'a, T> {
+    out: &'a mut Vector<T>,
+    count: usize,
+    c: &'a [T],
+    signal: &'a [T],
+}
+
+impl<T: Scalar> WithSimd for Correlate<'_, T> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let (v, lanes, c) = (Lanes::<T, S>::new(simd), Lanes::<T, S>::COUNT, self.c);
+        let out = &mut self.out.registers_mut::<S>()[..self.count.div_ceil(lanes)];
+        let mut done = 0;
+        while done < out.len() {
+            let (out, signal) = (&mut out[done..], &self.signal[done * lanes..]);
+            let count = self.count - done * lanes;
+            done += match out.len() {
+                4.. => tile::<T, S, 4>(v, out, count, c, signal),
+                2.. => tile::<T, S, 2>(v, out, count, c, signal),
+                _ => tile::<T, S, 1>(v, out, count, c, signal),
+            };
+        }
+    }
 }
 
 /// Finishes the first `K` registers of `out`, and returns `K`.

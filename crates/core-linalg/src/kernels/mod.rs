@@ -10,6 +10,6 @@ pub use correlate::correlate;
 pub use gram::{BLOCK, SlidingGram};
 pub use hermitian::{Hermitian, RankOne};
 pub use vectors::{
-    Level, accumulate_wide, add_scaled, combine, copy, dots, gather_and_filter, level, normalize,
-    rotate, scale,
+    Level, accumulate_wide, add_scaled, assign, combine, copy, dots, gather_and_filter, level,
+    peak, rotate, scale, wide_energy,
 };

@@ -8,17 +8,31 @@ use pulp::Simd;
 use crate::lanes::{Lanes, Partial, Register};
 use crate::{Real, Scalar, Vector};
 
-/// The registers of `x`, which must be as long as the `len` of its partner.
+/// The registers of `x`, which must be as long as `other`.
 #[inline(always)]
-fn partner<T: Scalar, S: Simd>(x: &Vector<T>, len: usize) -> &[Register<T, S>] {
-    assert!(x.len() == len, "vectors differ in length");
+pub(super) fn partner<'a, T: Scalar, S: Simd>(
+    x: &'a Vector<T>,
+    other: &Vector<T>,
+) -> &'a [Register<T, S>] {
+    let same_lines = x.padded().len() == other.padded().len();
+    assert!(x.len() == other.len() && same_lines, "vectors differ in length");
     x.registers::<S>()
+}
+
+/// `y ← a·x`.
+#[inline(always)]
+pub fn assign<T: Scalar, S: Simd>(simd: S, y: &mut Vector<T>, a: T::Real, x: &Vector<T>) {
+    let (v, x) = (Lanes::<T, S>::new(simd), partner::<T, S>(x, y));
+    let a = v.splat(a);
+    for (y, &x) in zip(y.registers_mut::<S>(), x) {
+        *y = v.mul(a, x);
+    }
 }
 
 /// `y ← x`.
 #[inline(always)]
 pub fn copy<T: Scalar, S: Simd>(simd: S, y: &mut Vector<T>, x: &Vector<T>) {
-    let (v, x) = (Lanes::<T, S>::new(simd), partner::<T, S>(x, y.len()));
+    let (v, x) = (Lanes::<T, S>::new(simd), partner::<T, S>(x, y));
     for (y, &x) in zip(y.registers_mut::<S>(), x) {
         // Adding zero keeps a short loop from becoming a call to `memcpy`.
         *y = v.add(x, v.zero());
@@ -38,7 +52,7 @@ pub fn scale<T: Scalar, S: Simd>(simd: S, y: &mut Vector<T>, a: T::Real) {
 /// `y ← y + b·x`.
 #[inline(always)]
 pub fn add_scaled<T: Scalar, S: Simd>(simd: S, y: &mut Vector<T>, b: T, x: &Vector<T>) {
-    let (v, x) = (Lanes::<T, S>::new(simd), partner::<T, S>(x, y.len()));
+    let (v, x) = (Lanes::<T, S>::new(simd), partner::<T, S>(x, y));
     let b = v.factor(b);
     for (y, &x) in zip(y.registers_mut::<S>(), x) {
         *y = v.add_product(*y, b, x);
@@ -48,7 +62,7 @@ pub fn add_scaled<T: Scalar, S: Simd>(simd: S, y: &mut Vector<T>, b: T, x: &Vect
 /// `y ← a·y + b·x`.
 #[inline(always)]
 pub fn combine<T: Scalar, S: Simd>(simd: S, a: T, y: &mut Vector<T>, b: T, x: &Vector<T>) {
-    let (v, x) = (Lanes::<T, S>::new(simd), partner::<T, S>(x, y.len()));
+    let (v, x) = (Lanes::<T, S>::new(simd), partner::<T, S>(x, y));
     let (a, b) = (v.factor(a), v.factor(b));
     for (y, &x) in zip(y.registers_mut::<S>(), x) {
         *y = v.add_product(v.product(a, *y), b, x);
@@ -79,15 +93,15 @@ pub fn accumulate_wide<T: Scalar, S: Simd>(
     }
 }
 
-/// Scales `y` so that its largest real or imaginary part is 1. A vanished vector becomes 0.
+/// The largest real or imaginary part, by size.
 #[inline(always)]
-pub fn normalize<T: Scalar, S: Simd>(simd: S, y: &mut Vector<T>) {
+pub fn peak<T: Scalar, S: Simd>(simd: S, x: &Vector<T>) -> T::Real {
     let v = Lanes::<T, S>::new(simd);
     let mut peak = v.zero();
-    for &y in y.registers::<S>() {
-        peak = v.raise_peak(peak, y);
+    for &x in x.registers::<S>() {
+        peak = v.raise_peak(peak, x);
     }
-    scale(simd, y, v.largest(peak).recip_or_zero());
+    v.largest(peak)
 }
 
 /// `aᴴb` for each `b`, in one pass.
@@ -100,7 +114,7 @@ pub fn dots<T: Scalar, S: Simd, const N: usize>(
     let v = Lanes::<T, S>::new(simd);
     let mut others = [a.registers::<S>(); N];
     for k in 0..N {
-        others[k] = partner::<T, S>(bs[k], a.len());
+        others[k] = partner::<T, S>(bs[k], a);
     }
     let mut sums: [Partial<T, S>; N] = [[v.zero(); 2]; N];
     for (i, &a) in a.registers::<S>().iter().enumerate() {
@@ -115,26 +129,33 @@ pub fn dots<T: Scalar, S: Simd, const N: usize>(
     totals
 }
 
-/// Fills `x` from the start of `window` and returns `wᴴx` and `xᴴx`, in one pass.
-/// `window` must run on for [`Vector::PADDING`] more elements.
+/// Fills `x` from the start of `window`, but with `newest` as its first element, and returns
+/// `wᴴx` and `xᴴx`, in one pass. `window` must run on for [`Vector::PADDING`] more elements.
+///
+/// `newest` comes apart because reading a register stalls on an element that was just written.
 #[inline(always)]
 pub fn gather_and_filter<T: Scalar, S: Simd>(
     simd: S,
     x: &mut Vector<T>,
+    newest: T,
     window: &[T],
     w: &Vector<T>,
 ) -> (T, T::Real) {
     const CHAINS: usize = 4;
     let (v, lanes, len) = (Lanes::<T, S>::new(simd), Lanes::<T, S>::COUNT, x.len());
-    let (w, x) = (partner::<T, S>(w, len), x.registers_mut::<S>());
-    let (mut output, mut energy) = ([v.zero(); 2], v.zero());
+    let (w, window) = (partner::<T, S>(w, x), &window[..x.padded().len()]);
+    let x = x.registers_mut::<S>();
+    x[0] = v.first(len, v.splice(1, v.repeat(newest), v.load(window, 0)));
+    let (mut output, mut energy) = ([v.zero(); 2], v.mul(x[0], x[0]));
+    v.add_dot(&mut output, w[0], x[0]);
 
     // Independent chains hide the latency of the additions in a long filter.
-    let mut done = 0;
-    if len >= CHAINS * lanes {
-        let (mut outputs, mut energies) = ([output; CHAINS], [energy; CHAINS]);
-        let groups = zip(x.chunks_exact_mut(CHAINS), w.chunks_exact(CHAINS));
-        for ((x, w), window) in zip(groups, window[..len].chunks_exact(CHAINS * lanes)) {
+    let mut done = 1;
+    if len >= (1 + 2 * CHAINS) * lanes {
+        let (mut outputs, mut energies) = ([[v.zero(); 2]; CHAINS], [v.zero(); CHAINS]);
+        (outputs[0], energies[0]) = (output, energy);
+        let groups = zip(x[1..].chunks_exact_mut(CHAINS), w[1..].chunks_exact(CHAINS));
+        for ((x, w), window) in zip(groups, window[lanes..len].chunks_exact(CHAINS * lanes)) {
             for k in 0..CHAINS {
                 x[k] = v.load(window, k * lanes);
                 v.add_dot(&mut outputs[k], w[k], x[k]);
@@ -149,10 +170,13 @@ pub fn gather_and_filter<T: Scalar, S: Simd>(
         let [a, b, c, d] = energies;
         energy = v.add(v.add(a, b), v.add(c, d));
     }
-    for i in done..x.len() {
-        x[i] = v.first(len - i * lanes, v.load(window, i * lanes));
-        v.add_dot(&mut output, w[i], x[i]);
-        energy = v.mul_add(x[i], x[i], energy);
+    let mut left = len.saturating_sub(done * lanes);
+    let windows = window[done * lanes..].chunks_exact(lanes);
+    for ((x, &w), window) in zip(zip(&mut x[done..], &w[done..]), windows) {
+        *x = v.first(left, v.load(window, 0));
+        left = left.saturating_sub(lanes);
+        v.add_dot(&mut output, w, *x);
+        energy = v.mul_add(*x, *x, energy);
     }
     (v.dot_total(output), v.sum(energy))
 }
@@ -167,13 +191,18 @@ pub fn rotate<T: Scalar, S: Simd>(
     scratch: &mut [T],
 ) {
     let (v, lanes, len) = (Lanes::<T, S>::new(simd), Lanes::<T, S>::COUNT, y.len());
+    let x = partner::<T, S>(x, y);
     for start in [0, len] {
-        for (i, &x) in partner::<T, S>(x, len).iter().enumerate() {
-            v.store(scratch, start + i * lanes, x);
+        for (slot, &x) in zip(scratch[start..][..x.len() * lanes].chunks_exact_mut(lanes), x) {
+            v.store(slot, 0, v.add(x, v.zero()));
         }
     }
-    for (i, y) in y.registers_mut::<S>().iter_mut().enumerate() {
-        *y = v.first(len - i * lanes, v.load(scratch, by + i * lanes));
+    let windows = scratch[by..][..x.len() * lanes].chunks_exact(lanes);
+    for (i, (y, window)) in zip(y.registers_mut::<S>(), windows).enumerate() {
+        *y = v.load(window, 0);
+        if (i + 1) * lanes > len {
+            *y = v.first(len.saturating_sub(i * lanes), *y);
+        }
     }
 }
 
@@ -206,6 +235,18 @@ impl<R: Real> Level<R> {
         // A NaN can slip past `peak`, but not past a sum.
         self.peak <= limit && !Float::is_nan(self.energy)
     }
+}
+
+/// `Σ|x|²` in double precision, for values whose squares may not fit their own type.
+#[inline(always)]
+pub fn wide_energy<T: Scalar>(x: &[T]) -> f64 {
+    let square = |x: &T| x.cast::<T::Wide>().abs2();
+    let (groups, rest) = x.as_chunks::<8>();
+    let mut sums = [0.0; 8];
+    for group in groups {
+        zip(&mut sums, group).for_each(|(sum, x)| *sum += square(x));
+    }
+    sums.into_iter().chain(rest.iter().map(square)).sum()
 }
 
 /// Measures a slice.
