@@ -1,0 +1,138 @@
+//! The correlation matrix `R` that the CLF methods read through products.
+
+mod dense;
+mod shifted;
+
+use core_linalg::{Real, Scalar, Simd, Vector, kernels};
+use num_traits::Float;
+
+use crate::{Observation, Shape};
+use dense::Dense;
+use shifted::Shifted;
+
+/// The least ridge, as a share of the trace. Without it, rounding in the directions that a tone or
+/// a constant never excites grows into the weights.
+const RIDGE_FLOOR: f64 = 1e-6;
+
+/// `R = S + (ρ + ν)·I`, where `ν` is the damping and `S ← λ·S + x·xᴴ`.
+///
+/// The ridge `ρ` fades like `S` until it meets a floor. Raising it leaves the residual alone, so
+/// the penalty that it adds is centred on the present weights and does not pull them to zero.
+#[derive(Clone, Debug)]
+pub(crate) struct Correlation<T: Scalar> {
+    store: Store<T>,
+    lambda: f64,
+    first_ridge: f64,
+    ridge: f64,
+    /// A further multiple of the identity, which fades alike and which the solver may reset.
+    pub damping: f64,
+    trace: f64,
+    /// `Σλᵏ`: how many samples `S` remembers.
+    samples: f64,
+}
+
+#[derive(Clone, Debug)]
+enum Store<T: Scalar> {
+    Dense(Dense<T>),
+    Shifted(Shifted<T>),
+}
+
+impl<T: Scalar> Correlation<T> {
+    pub fn new(shape: Shape, lambda: T::Real, ridge: f64) -> Self {
+        // A small matrix is quicker to update than to turn in a ring, but over a long memory the
+        // rounding of its sums would call for a large ridge.
+        let memory = (1.0 - lambda.wide()).recip();
+        let small = shape.weights() * size_of::<T>() <= 128;
+        let store = if shape.taps < 4 || small && Self::rounding(memory) < 10.0 * RIDGE_FLOOR {
+            Store::Dense(Dense::new(shape.weights(), lambda))
+        } else {
+            Store::Shifted(Shifted::new(shape, lambda.wide()))
+        };
+        let trace = shape.weights() as f64 * ridge;
+        Self {
+            store,
+            lambda: lambda.wide(),
+            first_ridge: ridge,
+            ridge,
+            damping: 0.0,
+            trace,
+            samples: 0.0,
+        }
+    }
+
+    /// The share of the trace that rounding can reach in the dense store's sums of `samples` terms.
+    #[inline(always)]
+    fn rounding(samples: f64) -> f64 {
+        T::Real::epsilon().wide() * samples / 10.0
+    }
+
+    pub fn reset(&mut self) {
+        let order = match &mut self.store {
+            Store::Dense(dense) => dense.reset(),
+            Store::Shifted(shifted) => shifted.reset(),
+        };
+        (self.ridge, self.damping, self.samples) = (self.first_ridge, 0.0, 0.0);
+        self.trace = order as f64 * self.ridge;
+    }
+
+    pub fn ridge(&self) -> f64 {
+        self.ridge
+    }
+
+    /// Takes in a regressor, and returns the factor by which the past has faded.
+    ///
+    /// The shifted store cannot jump over samples. It is first fed those that it missed, which
+    /// then count as evidence that the present weights are right.
+    #[inline(always)]
+    pub fn update<S: Simd>(&mut self, simd: S, observation: Observation<T>) -> f64 {
+        let mut faded = self.lambda;
+        if observation.skipped > 0 {
+            faded *= self.catch_up(simd, observation);
+        }
+        let rounding = match &mut self.store {
+            Store::Dense(dense) => {
+                dense.push(simd, observation.x);
+                Self::rounding(self.samples)
+            }
+            // Its sums are kept in double precision.
+            Store::Shifted(shifted) => {
+                shifted.push(simd, observation.x);
+                0.0
+            }
+        };
+        self.account(observation.energy);
+        self.ridge = self.ridge.larger(RIDGE_FLOOR.larger(rounding) * self.trace);
+        faded
+    }
+
+    #[inline(always)]
+    fn catch_up<S: Simd>(&mut self, simd: S, observation: Observation<T>) -> f64 {
+        let mut faded = 1.0;
+        for age in (1..=observation.skipped.min(observation.x.len())).rev() {
+            let Store::Shifted(shifted) = &mut self.store else { break };
+            if let Some(energy) = shifted.replay(simd, observation.x, age) {
+                self.account(energy);
+                faded *= self.lambda;
+            }
+        }
+        faded
+    }
+
+    #[inline(always)]
+    fn account(&mut self, energy: T::Real) {
+        self.trace = self.lambda * self.trace + energy.wide();
+        self.samples = self.lambda * self.samples + 1.0;
+        self.ridge *= self.lambda;
+        self.damping *= self.lambda;
+    }
+
+    /// `q ← R·p`. At least one product must follow each update.
+    #[inline(always)]
+    pub fn multiply<S: Simd>(&mut self, simd: S, q: &mut Vector<T>, p: &Vector<T>) {
+        match &mut self.store {
+            Store::Dense(dense) => dense.multiply(simd, q, p),
+            Store::Shifted(shifted) => shifted.multiply(simd, q, p),
+        }
+        kernels::add_scaled(simd, q, (self.ridge + self.damping).cast(), p);
+    }
+}

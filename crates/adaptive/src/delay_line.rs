@@ -1,0 +1,76 @@
+//! The recent input, as one slice with the newest sample first.
+
+use core_linalg::kernels::{self, SlidingGram};
+use core_linalg::{Scalar, Simd, Vector};
+
+/// Fills downwards through a buffer, and jumps back to the top when it runs out of room.
+#[derive(Clone, Debug)]
+pub(crate) struct DelayLine<T: Scalar> {
+    buffer: Vector<T>,
+    head: usize,
+    /// The samples that must survive a jump.
+    kept: usize,
+}
+
+impl<T: Scalar> DelayLine<T> {
+    pub fn new(weights: usize) -> Self {
+        let kept = weights + SlidingGram::<T>::REACH;
+        // Room for as many again, so that a jump costs under one copy a sample.
+        let head = kept.max(512);
+        Self { buffer: Vector::zeros(head + kept), head, kept }
+    }
+
+    pub fn clear(&mut self) {
+        self.buffer.clear();
+    }
+
+    /// The line, newest sample first.
+    #[inline(always)]
+    pub fn window(&self) -> &[T] {
+        &self.buffer[self.head..]
+    }
+
+    /// Adds one frame, fills `x` with the new regressor, and returns `wᴴx` and `xᴴx`.
+    #[inline(always)]
+    pub fn push_and_filter<S: Simd>(
+        &mut self,
+        simd: S,
+        frame: &[T],
+        x: &mut Vector<T>,
+        w: &Vector<T>,
+    ) -> (T, T::Real) {
+        let window = self.open(frame.len());
+        if frame.len() > 1 {
+            window[..frame.len()].copy_from_slice(frame);
+        }
+        let filtered = kernels::gather_and_filter(simd, x, frame[0], window, w);
+        window[0] = frame[0];
+        filtered
+    }
+
+    /// Adds consecutive samples of one channel.
+    #[inline(always)]
+    pub fn extend(&mut self, samples: &[T]) {
+        for (slot, &sample) in self.open(samples.len()).iter_mut().zip(samples.iter().rev()) {
+            *slot = sample;
+        }
+    }
+
+    /// Takes back the last [`Self::extend`].
+    #[inline(always)]
+    pub fn retract(&mut self, count: usize) {
+        self.head += count;
+    }
+
+    /// Makes room for `count` samples, and returns the line with that room at its start.
+    #[inline(always)]
+    fn open(&mut self, count: usize) -> &mut [T] {
+        if self.head < count {
+            let top = self.buffer.len() - self.kept;
+            self.buffer.copy_within(self.head..self.head + self.kept, top);
+            self.head = top;
+        }
+        self.head -= count;
+        &mut self.buffer[self.head..]
+    }
+}

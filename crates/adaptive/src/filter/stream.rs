@@ -1,0 +1,244 @@
+//! The path of a sample through a filter, alone or in a block.
+
+use core_linalg::kernels::{self, Level};
+use core_linalg::{Real, Scalar, Simd, WithSimd};
+use num_traits::Float;
+
+use super::Filter;
+use crate::guard::Measured;
+use crate::{Block, Error, Method, Observation, Protection, Signal, Solver};
+
+/// Below this many samples, setting up a block costs more than it saves.
+const SHORTEST_BLOCK: usize = 8;
+
+pub(super) struct Step<'a, T: Scalar, M: Method<T>> {
+    pub filter: &'a mut Filter<T, M>,
+    pub frame: &'a [T],
+    pub desired: &'a T,
+}
+
+impl<T: Scalar, M: Method<T>> WithSimd for Step<'_, T, M> {
+    type Output = Result<T, Error>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        self.filter.sample(simd, self.frame, *self.desired)
+    }
+}
+
+pub(super) struct Process<'a, T: Scalar, M: Method<T>> {
+    pub filter: &'a mut Filter<T, M>,
+    pub input: &'a [T],
+    pub desired: &'a [T],
+    pub error: &'a mut [T],
+}
+
+impl<T: Scalar, M: Method<T>> WithSimd for Process<'_, T, M> {
+    type Output = Result<(), Error>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let Self { filter, input, desired, error } = self;
+        let channels = filter.shape.channels;
+        let mut done = 0;
+        while done < desired.len() {
+            let run = done..desired.len().min(done + filter.guard.remaining());
+            done = run.end;
+            let input = &input[run.start * channels..run.end * channels];
+            let (desired, error) = (&desired[run.clone()], &mut error[run]);
+            if !filter.block(simd, input, desired, error)? {
+                for ((frame, &d), e) in input.chunks_exact(channels).zip(desired).zip(error) {
+                    *e = filter.sample(simd, frame, d)?;
+                }
+            }
+        }
+        // Weights that overflowed on the last sample have not yet shown in an error.
+        if !kernels::level(simd, &filter.w).is_within(Float::max_value()) {
+            return Err(filter.diverged());
+        }
+        Ok(())
+    }
+}
+
+impl<T: Scalar, M: Method<T>> Filter<T, M> {
+    /// The largest error that is not divergence.
+    #[inline(always)]
+    fn error_limit() -> T::Real {
+        T::Real::SAMPLE_LIMIT * Real::of(100.0)
+    }
+
+    #[inline(always)]
+    fn sample<S: Simd>(&mut self, simd: S, frame: &[T], d: T) -> Result<T, Error> {
+        let input = match frame {
+            [x] => Level::of(*x),
+            _ => kernels::level(simd, frame),
+        };
+        if !(input.is_within(Real::SAMPLE_LIMIT) && Level::of(d).is_within(Real::SAMPLE_LIMIT)) {
+            return Err(self.refuse(frame, d));
+        }
+        if self.interrupts(input) {
+            self.interrupt(input);
+        }
+
+        let (y, energy) = self.line.push_and_filter(simd, frame, &mut self.x, &self.w);
+        let error = d - y;
+
+        if self.frozen || self.guard.hold.is_on() {
+            if !self.frozen {
+                kernels::add_scaled(simd, &mut self.guard.hold.correlation, error.conj(), &self.x);
+            }
+            self.skipped = self.skipped.saturating_add(1);
+        } else if energy > Float::min_positive_value() {
+            // Silence teaches nothing, so it makes the solver forget nothing either.
+            let (x, gain, skipped) = (&self.x, self.gain, core::mem::take(&mut self.skipped));
+            self.solver.update(simd, &mut self.w, Observation { x, energy, error, gain, skipped });
+        }
+
+        let error = self.screen(input, d, error)?;
+        self.end_period_if_due(simd);
+        Ok(error)
+    }
+
+    /// Processes samples of one guard period all at once, or returns `false` to leave them to
+    /// [`Self::sample`].
+    #[inline(always)]
+    fn block<S: Simd>(&mut self, simd: S, x: &[T], d: &[T], e: &mut [T]) -> Result<bool, Error> {
+        let samples = d.len();
+        let adapting = !self.frozen && !self.guard.hold.is_on();
+        // Even in a hold, other solvers go sample by sample: they amplify rounding, so the guard's
+        // sums must not depend on where the calls end.
+        if self.shape.channels > 1
+            || samples < SHORTEST_BLOCK
+            || !(self.frozen || M::Solver::HAS_BLOCK_FORM)
+        {
+            return Ok(false);
+        }
+        let (input, desired) = (kernels::level(simd, x), kernels::level(simd, d));
+        if !(input.is_within(Real::SAMPLE_LIMIT) && desired.is_within(Real::SAMPLE_LIMIT))
+            || self.interrupts(input)
+        {
+            return Ok(false);
+        }
+
+        self.line.extend(x);
+        let line = self.line.window();
+        self.errors.clear();
+        kernels::correlate(simd, &mut self.errors, samples, &self.w, line);
+        let Some(errors) = self.errors.first_chunk_mut() else { return Ok(false) };
+        errors.iter_mut().zip(d.iter().rev()).for_each(|(y, &d)| *y = d - *y);
+
+        if adapting {
+            let block = Block { line, samples, errors, gain: self.gain, skipped: self.skipped };
+            if !self.solver.update_block(simd, &mut self.w, block) {
+                self.line.retract(samples);
+                return Ok(false);
+            }
+            self.skipped = 0;
+        } else {
+            if !self.frozen {
+                let correlation = &mut self.guard.hold.correlation;
+                kernels::correlate(simd, correlation, self.w.len(), &errors[..samples], line);
+            }
+            self.skipped = self.skipped.saturating_add(samples);
+        }
+        e.iter_mut().zip(errors[..samples].iter().rev()).for_each(|(e, &error)| *e = error);
+
+        let error = kernels::level(simd, e);
+        if error.is_within(Self::error_limit()) && (self.frozen || self.guard.limiter.passes(error))
+        {
+            self.record(Measured { input, desired, error, samples });
+        } else {
+            for i in 0..samples {
+                e[i] = self.screen(Level::of(x[i]), d[i], e[i])?;
+            }
+        }
+        self.end_period_if_due(simd);
+        Ok(true)
+    }
+
+    /// Records one sample and decides what is handed out for it.
+    #[inline(always)]
+    fn screen(&mut self, input: Level<T::Real>, d: T, e: T) -> Result<T, Error> {
+        let error = Level::of(e);
+        if !error.is_within(Self::error_limit()) {
+            return Err(self.diverged());
+        }
+        self.record(Measured { input, desired: Level::of(d), error, samples: 1 });
+        match self.guard.protection() {
+            _ if self.frozen => Ok(e),
+            Protection::Full => Ok(self.guard.limiter.limit(d, e)),
+            Protection::Off if self.guard.limiter.is_burst(error) => {
+                self.check_stability().map(|()| e)
+            }
+            _ => Ok(e),
+        }
+    }
+
+    /// Whether the guard must act before input of this level is filtered.
+    #[inline(always)]
+    fn interrupts(&self, input: Level<T::Real>) -> bool {
+        (self.guard.is_onset(input) || self.guard.hold.is_woken_by(input)) && !self.frozen
+    }
+
+    #[inline(always)]
+    fn record(&mut self, measured: Measured<T::Real>) {
+        self.position += measured.samples as u64;
+        if !self.frozen {
+            self.guard.record(measured);
+        }
+    }
+
+    #[inline(always)]
+    fn end_period_if_due<S: Simd>(&mut self, simd: S) {
+        if self.guard.remaining() == 0 {
+            let levels = self.guard.refresh(simd, &self.line.window()[..self.w.len()]);
+            self.solver.set_levels(simd, &self.w, levels);
+        }
+    }
+
+    #[cold]
+    fn interrupt(&mut self, input: Level<T::Real>) {
+        if !self.guard.is_onset(input) {
+            return self.guard.hold.release();
+        }
+        self.w.clear();
+        self.solver.reset();
+        self.guard.restart();
+        // The solver has missed what the line already holds, unless that is silence.
+        let held = &self.line.window()[..self.w.len()];
+        let oldest = held.iter().rposition(|x| !x.is_zero());
+        self.skipped = oldest.map_or(0, |at| at / self.shape.channels + 1);
+    }
+
+    /// After an error far above the desired signal has been recorded.
+    #[cold]
+    fn check_stability(&mut self) -> Result<(), Error> {
+        let blamed = self.solver.blame(self.position - 1, self.guard.limiter.input_peak());
+        if blamed.is_some() {
+            self.position -= 1;
+            self.forget();
+        }
+        blamed.map_or(Ok(()), Err)
+    }
+
+    #[cold]
+    fn diverged(&mut self) -> Error {
+        let blamed = self.solver.blame(self.position, self.guard.limiter.input_peak());
+        self.forget();
+        blamed.unwrap_or(Error::Diverged { sample: self.position })
+    }
+
+    #[cold]
+    fn refuse(&self, frame: &[T], d: T) -> Error {
+        let (sample, limit) = (self.position, T::Real::SAMPLE_LIMIT);
+        let (signal, value) = match frame.iter().find(|&&x| !Level::of(x).is_within(limit)) {
+            Some(&x) => (Signal::Input, x),
+            None => (Signal::Desired, d),
+        };
+        if value.re().is_finite() && value.im().is_finite() {
+            Error::TooLarge { signal, sample, limit: limit.wide() }
+        } else {
+            Error::NonFinite { signal, sample }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Holding the weights through a lull.
+//!
+//! While the input is much quieter than it was, and too quiet to explain the error, a filter would
+//! trade what it knows for noise. The hold lasts until the input returns, or the error proves to
+//! follow the input after all, as it does when a gain has moved from one signal to the other.
+
+use core_linalg::kernels::{self, Level};
+use core_linalg::{Real, Scalar, Simd, Vector};
+use num_traits::Float;
+
+use super::Energies;
+use crate::Shape;
+
+/// Power ratios: how far the input must fall, and the error pass what it can explain.
+const LULL: f64 = 4.0;
+/// How far one sample's power must pass the level that ends a hold. A pulse is over before the
+/// period is, so the filter cannot wait for the mean.
+const PULSE: f64 = 16.0;
+/// How far a squared cross-correlation must stand above its value for independent white signals.
+/// Chance gives about 15, and colour in both signals multiplies that.
+const CORRELATED: f64 = 200.0;
+
+/// The conditions under which the weights were learned.
+#[derive(Clone, Copy, Debug, Default)]
+struct Reference {
+    input_power: f64,
+    /// Desired power per unit of input power.
+    gain: f64,
+    /// Whether they come from a time when the filter worked. They are then kept through worse
+    /// times, so that a slow fade cannot drag them along.
+    proven: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Hold<T: Scalar> {
+    shape: Shape,
+    reference: Reference,
+    on: bool,
+    /// The input peak above which the hold ends at once.
+    wake: T::Real,
+    /// `Σ x·conj(e)` over the hold, to which the filter adds.
+    pub correlation: Vector<T>,
+    /// The square that chance would give each element of that.
+    chance: f64,
+}
+
+impl<T: Scalar> Hold<T> {
+    pub(super) fn new(shape: Shape) -> Self {
+        let (reference, correlation) = (Reference::default(), Vector::zeros(shape.weights()));
+        Self { shape, reference, on: false, wake: Float::infinity(), correlation, chance: 0.0 }
+    }
+
+    #[inline(always)]
+    pub fn is_on(&self) -> bool {
+        self.on
+    }
+
+    /// Whether input of this level ends the hold before it is filtered.
+    #[inline(always)]
+    pub fn is_woken_by(&self, input: Level<T::Real>) -> bool {
+        input.peak > self.wake
+    }
+
+    #[cold]
+    pub fn release(&mut self) {
+        (self.on, self.wake, self.chance) = (false, Float::infinity(), 0.0);
+        self.correlation.clear();
+    }
+
+    pub(super) fn forget(&mut self) {
+        self.release();
+        self.reference = Reference::default();
+    }
+
+    /// Takes the gain from given taps. With `wait`, one period is held, to see whether the stream
+    /// opens on a lull.
+    pub(super) fn trust(&mut self, w: &[T], wait: bool) {
+        let gain = kernels::wide_energy(w) / self.shape.channels as f64;
+        self.reference = Reference { input_power: f64::INFINITY, gain, proven: true };
+        self.on = wait;
+    }
+
+    #[inline(always)]
+    pub(super) fn learn(&mut self, history: Energies) {
+        let proven = history.leaves_under(0.5);
+        if proven || !self.reference.proven {
+            let gain = history.desired * history.input.recip_or_zero();
+            self.reference = Reference { input_power: history.input_power(), gain, proven };
+        }
+    }
+
+    /// Decides about the next period. `x` is the latest regressor. Returns `false` if the levels
+    /// that led to the hold have proved to be out of date.
+    #[inline(always)]
+    pub(super) fn refresh<S: Simd>(&mut self, simd: S, period: Energies, x: &[T]) -> bool {
+        // A hold ends later than it begins, or noise would lift it now and then.
+        let margin = if self.on { 1.0 } else { LULL };
+        let explains = period.error_power() * (margin * self.reference.gain).recip_or_zero();
+        let limit = (self.reference.input_power / LULL).min(explains);
+        // A long filter can still hold loud samples when the newest are quiet.
+        let lull = period.input_power() < limit
+            && kernels::level(simd, x).energy.wide() < limit * self.shape.taps as f64;
+
+        if self.on && lull {
+            self.chance += period.input * period.error_power() / self.shape.channels as f64;
+            let peak = kernels::peak(simd, &self.correlation).wide();
+            if self.chance > 0.0 && peak * peak > CORRELATED * self.chance {
+                self.forget();
+                return false;
+            }
+        }
+        if lull {
+            (self.on, self.wake) = (true, Real::of(Float::sqrt(PULSE * limit)));
+        } else if self.on {
+            self.release();
+        }
+        true
+    }
+}

@@ -1,0 +1,54 @@
+//! Adaptive FIR filters that need only a tap count.
+//!
+//! A [`Filter`] learns to predict a desired signal from an input, and hands out what it could not
+//! predict. The [`Method`] decides how the weights move.
+//!
+//! ```
+//! use adaptive::{ConjugateGradient, Filter};
+//!
+//! // An unknown system: the input plus half of it a sample later.
+//! let input: Vec<f32> = (0..200).map(|n| ((n * n) as f32).sin()).collect();
+//! let desired: Vec<f32> = (0..200).map(|n| input[n] + 0.5 * input[n.max(1) - 1]).collect();
+//!
+//! let mut filter = Filter::new(4, ConjugateGradient::default())?;
+//! let mut error = vec![0.0; input.len()];
+//! filter.process(&input, &desired, &mut error)?;
+//! assert!((filter.taps()[1] - 0.5).abs() < 1e-3);
+//! # Ok::<(), adaptive::Error>(())
+//! ```
+//!
+//! | Method | Cost per sample | Use it when |
+//! |---|---|---|
+//! | [`ConjugateGradient`] | `M²` | the input is coloured, as speech is; the first choice |
+//! | [`Nlms`] | `M` | the filter is long or time is short |
+//! | [`Rls`] | `M²` | you want the exact least-squares weights at every sample |
+//! | [`SteepestDescent`] | `M²` | the input is close to white |
+//! | [`Lms`] | `M` | you must match a fixed step size |
+//!
+//! The output is `y = wᴴx` with the newest sample first in `x`, and the error is `e = d − y`
+//! before the update. Samples are `f32`, `f64`, [`Complex32`] or [`Complex64`].
+//!
+//! The crate needs only `alloc` when its `std` feature is off.
+
+#![no_std]
+
+extern crate alloc;
+
+mod correlation;
+mod delay_line;
+mod error;
+mod filter;
+mod guard;
+mod methods;
+mod shape;
+mod solver;
+
+pub use core_linalg::{Complex32, Complex64, Isa, Real, Scalar};
+pub use error::{Error, Signal};
+pub use filter::Filter;
+pub use methods::{
+    ChangWillson, ClfSolver, ConjugateGradient, Descent, Direction, GradientSolver, Liapunov, Lms,
+    Nlms, Rls, RlsSolver, StandardConjugateGradient, SteepestDescent,
+};
+pub use shape::Shape;
+pub use solver::{Block, Levels, Method, Observation, Protection, Solver};

@@ -1,0 +1,102 @@
+//! The update `w ← w + μ·x·conj(e)` that LMS and NLMS share, and its exact block form.
+
+use core::fmt::Debug;
+
+use core_linalg::kernels::{self, BLOCK, SlidingGram};
+use core_linalg::{Scalar, Simd, Vector};
+
+use crate::{Block, Error, Levels, Observation, Protection, Shape, Solver};
+
+/// Chooses `μ`.
+pub trait StepRule<R>: Copy + Debug {
+    /// `μ` for a regressor of energy `xᴴx`.
+    fn step(self, energy: R) -> R;
+
+    fn set_levels(&mut self, levels: Levels);
+
+    fn protection(self) -> Protection;
+
+    /// The step, if it does not follow the input.
+    fn fixed_step(self) -> Option<f64> {
+        None
+    }
+}
+
+/// The state of [`Lms`](crate::Lms) or [`Nlms`](crate::Nlms).
+///
+/// A block is filtered with its starting weights, each error is corrected for the steps before
+/// it, and all the steps are then added at once. That gives the sample-by-sample result with two
+/// FIR passes and no wait for each output.
+#[derive(Clone, Debug)]
+pub struct GradientSolver<T: Scalar, Rule> {
+    rule: Rule,
+    weights: usize,
+    gram: SlidingGram<T>,
+    /// A block's `μ·e`.
+    steps: [T; BLOCK],
+}
+
+impl<T: Scalar, Rule> GradientSolver<T, Rule> {
+    pub(super) fn new(rule: Rule, shape: Shape) -> Self {
+        let weights = shape.weights();
+        Self { rule, weights, gram: SlidingGram::new(weights), steps: [T::zero(); BLOCK] }
+    }
+}
+
+impl<T: Scalar, Rule: StepRule<T::Real>> Solver<T> for GradientSolver<T, Rule> {
+    const HAS_BLOCK_FORM: bool = true;
+    const UNLEARNS_SLOWLY: bool = true;
+
+    #[inline(always)]
+    fn update<S: Simd>(&mut self, simd: S, w: &mut Vector<T>, observation: Observation<T>) {
+        let Observation { x, energy, error, gain, .. } = observation;
+        kernels::add_scaled(simd, w, gain.scale(self.rule.step(energy)) * error.conj(), x);
+        self.gram.interrupt();
+    }
+
+    #[inline(always)]
+    fn update_block<S: Simd>(&mut self, simd: S, w: &mut Vector<T>, block: Block<T>) -> bool {
+        let (Block { line, samples, errors, gain, skipped }, rule) = (block, self.rule);
+        if skipped > 0 {
+            self.gram.interrupt();
+        }
+        if !self.gram.slide(simd, line, samples) {
+            self.gram.interrupt();
+            return false;
+        }
+        self.gram.sweep(
+            simd,
+            samples,
+            errors,
+            &mut self.steps,
+            #[inline(always)]
+            |energy| gain.conj().scale(rule.step(energy)),
+        );
+        kernels::correlate(simd, w, self.weights, &self.steps[..samples], line);
+        true
+    }
+
+    fn reset(&mut self) {
+        self.rule.set_levels(Levels::default());
+        self.gram.interrupt();
+    }
+
+    fn protection(&self) -> Protection {
+        self.rule.protection()
+    }
+
+    #[inline(always)]
+    fn set_levels<S: Simd>(&mut self, _simd: S, _w: &Vector<T>, levels: Levels) {
+        self.rule.set_levels(levels);
+    }
+
+    fn blame(&self, sample: u64, input_peak: f64) -> Option<Error> {
+        let step_size = self.rule.fixed_step()?;
+        let stable_step = crate::Lms::stable_step::<T>(self.weights, input_peak);
+        (step_size > 2.0 * stable_step).then_some(Error::UnstableStep {
+            sample,
+            step_size,
+            stable_step,
+        })
+    }
+}

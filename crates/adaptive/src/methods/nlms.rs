@@ -1,0 +1,79 @@
+//! NLMS.
+
+use core_linalg::{Real, Scalar};
+
+use super::gradient_solver::{GradientSolver, StepRule};
+use super::window::{check_regularization, protection_with};
+use crate::error::require;
+use crate::{Error, Levels, Method, Protection, Shape};
+
+/// Normalised LMS: `w ← w + μ·x·conj(e) / (δ + xᴴx)`.
+///
+/// By default `δ` follows the signals. It is the regressor energy at which the filter's output
+/// would be as loud as the error, recent or lasting, so a regressor that is lost in the noise moves the
+/// weights little.
+#[derive(Clone, Copy, Debug)]
+pub struct Nlms {
+    step_size: f64,
+    regularization: Option<f64>,
+}
+
+impl Default for Nlms {
+    fn default() -> Self {
+        Self { step_size: 0.5, regularization: None }
+    }
+}
+
+impl Nlms {
+    /// `μ`, between 0 and 2. The default is 0.5; 1 converges fastest, and less leaves less noise.
+    #[must_use]
+    pub fn step_size(self, step_size: f64) -> Self {
+        Self { step_size, ..self }
+    }
+
+    /// Fixes `δ`, in units of input power, with the textbook's start-up in place of the level
+    /// guard's.
+    #[must_use]
+    pub fn regularization(self, regularization: f64) -> Self {
+        Self { regularization: Some(regularization), ..self }
+    }
+}
+
+impl<T: Scalar> Method<T> for Nlms {
+    type Solver = GradientSolver<T, NlmsStep<T::Real>>;
+
+    fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
+        let mu = self.step_size;
+        let rule = NlmsStep {
+            mu: Real::of(require("step_size", mu, mu > 0.0 && mu < 2.0, "between 0 and 2")?),
+            delta: Real::of(check_regularization::<T>(self.regularization.unwrap_or(0.0))?),
+            protection: protection_with(self.regularization),
+        };
+        Ok(GradientSolver::new(rule, shape))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct NlmsStep<R> {
+    mu: R,
+    delta: R,
+    protection: Protection,
+}
+
+impl<R: Real> StepRule<R> for NlmsStep<R> {
+    #[inline(always)]
+    fn step(self, energy: R) -> R {
+        self.mu * (self.delta + energy).recip_or_zero()
+    }
+
+    #[inline(always)]
+    fn set_levels(&mut self, levels: Levels) {
+        if self.protection == Protection::Full {
+            self.delta = R::of(levels.noise_energy.larger(levels.lasting_noise_energy));
+        }
+    }
+
+    fn protection(self) -> Protection {
+        self.protection
+    }
+}

@@ -1,0 +1,105 @@
+//! What a method must provide to drive a [`Filter`](crate::Filter).
+
+use core::fmt::Debug;
+
+use core_linalg::kernels::BLOCK;
+use core_linalg::{Scalar, Simd, Vector};
+
+use crate::{Error, Shape};
+
+/// A way of moving the weights, with its parameters.
+pub trait Method<T: Scalar> {
+    /// The state that the method keeps beside the weights.
+    type Solver: Solver<T>;
+
+    /// Checks the parameters and allocates all that the solver will need.
+    fn solver(&self, shape: Shape) -> Result<Self::Solver, Error>;
+}
+
+/// Moves weights, given regressors and errors. It does not know where they come from.
+///
+/// Mark the methods that take a [`Simd`] token `#[inline(always)]`.
+pub trait Solver<T: Scalar>: Clone + Debug {
+    /// Whether [`Self::update_block`] is implemented.
+    const HAS_BLOCK_FORM: bool = false;
+
+    /// Whether bad weights linger so long that it is quicker to start again from zero.
+    const UNLEARNS_SLOWLY: bool = false;
+
+    /// Learns from one sample.
+    fn update<S: Simd>(&mut self, simd: S, w: &mut Vector<T>, observation: Observation<T>);
+
+    /// Learns from a block as if sample by sample, or changes neither `w` nor the errors and
+    /// returns `false`.
+    fn update_block<S: Simd>(&mut self, _simd: S, _w: &mut Vector<T>, _block: Block<T>) -> bool {
+        false
+    }
+
+    /// Forgets all that was learned.
+    fn reset(&mut self);
+
+    /// How much the filter's level guard should do for this solver.
+    fn protection(&self) -> Protection;
+
+    /// Receives the guard's measurements, every few samples.
+    fn set_levels<S: Simd>(&mut self, _simd: S, _w: &Vector<T>, _levels: Levels) {}
+
+    /// Called when the error is far larger than the desired signal. A solver whose parameters
+    /// can be to blame, for input whose parts reach `input_peak`, says so.
+    fn blame(&self, _sample: u64, _input_peak: f64) -> Option<Error> {
+        None
+    }
+}
+
+/// One sample's evidence.
+#[derive(Clone, Copy, Debug)]
+pub struct Observation<'a, T: Scalar> {
+    /// The regressor. It is never all zeros.
+    pub x: &'a Vector<T>,
+    /// `xᴴx`.
+    pub energy: T::Real,
+    /// The a priori error.
+    pub error: T,
+    /// The factor on the step: 1 unless a perturbation is being studied.
+    pub gain: T,
+    /// The samples that passed unseen since the solver last learned.
+    pub skipped: usize,
+}
+
+/// Up to [`BLOCK`] consecutive samples of one channel, newest first.
+#[derive(Debug)]
+pub struct Block<'a, T: Scalar> {
+    /// The delay line, whose regressors start at `0..samples`.
+    pub line: &'a [T],
+    /// How many there are.
+    pub samples: usize,
+    /// On entry the errors of the present weights; on return those of adapting weights.
+    pub errors: &'a mut [T; BLOCK],
+    /// As in [`Observation`].
+    pub gain: T,
+    /// As in [`Observation`].
+    pub skipped: usize,
+}
+
+/// Which of the level guard's rules apply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Protection {
+    /// None: the recursion runs exactly as written.
+    Off,
+    /// Hold the weights through lulls. For when the user has chosen how to start.
+    Lulls,
+    /// Also restart after a quiet start, and keep harm out of the output.
+    Full,
+}
+
+/// The signal levels that scale-free defaults are set from.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Levels {
+    /// The mean of `xᴴx` over the filter's memory.
+    pub regressor_energy: f64,
+    /// The `xᴴx` at which the output of a typical filter for these signals would be as loud as the
+    /// latest errors. A regressor below it is lost in the noise.
+    pub noise_energy: f64,
+    /// The same for the errors over the filter's memory.
+    pub lasting_noise_energy: f64,
+}

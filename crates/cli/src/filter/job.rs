@@ -1,0 +1,157 @@
+//! One run of a filter from files to files.
+
+use std::fmt;
+use std::io::Write;
+use std::path::PathBuf;
+
+use adaptive::{Error, Filter, Isa, Lms, Method, Scalar, Shape, Signal};
+use anyhow::{Result, anyhow, ensure};
+use clap::ValueEnum;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+use super::figure::{self, LearningCurve};
+use super::options::{MethodName, Options};
+use super::signals::{Signals, peak};
+use crate::format::Layout;
+use crate::write::{Staged, Writer};
+
+#[derive(Serialize)]
+pub struct Summary {
+    samples: u64,
+    /// The desired signal's energy over the error's, for the whole run.
+    reduction_db: f64,
+    method: MethodName,
+    taps: usize,
+    channels: usize,
+    scalar: &'static str,
+    instruction_set: &'static str,
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { samples, reduction_db, taps, channels, scalar, instruction_set, .. } = self;
+        let method = self.method.to_possible_value().ok_or(fmt::Error)?;
+        let each =
+            if *channels > 1 { format!(" on each of {channels} channels") } else { "".into() };
+        writeln!(
+            f,
+            "filter     {}, {taps} taps{each}, {scalar}, {instruction_set}",
+            method.get_name()
+        )?;
+        write!(f, "samples    {samples}\nreduction  {reduction_db:.1} dB")
+    }
+}
+
+pub fn run<T: Scalar>(
+    method: impl Method<T>,
+    options: &Options,
+    mut signals: Signals,
+) -> Result<Summary> {
+    let (layout, taps) = (signals.layout, options.taps);
+    let shape = Shape { taps, channels: layout.channels };
+    let mut filter = Filter::new(shape, method)?;
+    if options.forgetting_factor.is_some_and(|lambda| (1.0 - lambda) * shape.weights() as f64 > 1.0)
+    {
+        eprintln!("notice: this forgetting factor remembers fewer samples than there are weights");
+    }
+
+    // Every output is opened first, so that a bad name does not cost a whole run.
+    let stage = |path: &Option<PathBuf>| path.as_deref().map(Staged::new).transpose();
+    let open = |path, name, layout, frames| {
+        stage(path)?.map(|staged| Writer::new(staged, name, layout, frames)).transpose()
+    };
+    let mut error_file = open(&options.output, "error", Layout { channels: 1, ..layout }, None)?;
+    let mut taps_file = open(&options.save_taps, "taps", layout, Some(taps))?;
+    let plot_file = stage(&options.plot)?;
+
+    let mut process = |x: &[T], d: &[T], e: &mut [T]| filter.process(x, d, e);
+    let curve = stream(&mut process, shape, &mut signals, error_file.as_mut())?;
+
+    let response = filter.taps();
+    taps_file.as_mut().map(|file| file.write(&response)).transpose()?;
+    if let Some(plot) = &plot_file {
+        plot.file()?.write_all(figure::svg(&curve, &response, layout).as_bytes())?;
+    }
+    let written = [error_file, taps_file].into_iter().flatten().map(Writer::finish);
+    written
+        .collect::<Result<Vec<_>>>()?
+        .into_iter()
+        .chain(plot_file)
+        .try_for_each(Staged::commit)?;
+
+    Ok(Summary {
+        samples: filter.position(),
+        reduction_db: curve.reduction_db(),
+        method: options.method,
+        taps,
+        channels: layout.channels,
+        scalar: T::NAME,
+        instruction_set: Isa::best().name(),
+    })
+}
+
+/// [`Filter::process`], whatever the method.
+type Process<'a, T> = dyn FnMut(&[T], &[T], &mut [T]) -> Result<(), Error> + 'a;
+
+fn stream<T: Scalar>(
+    process: &mut Process<T>,
+    shape: Shape,
+    signals: &mut Signals,
+    mut error_file: Option<&mut Writer>,
+) -> Result<LearningCurve> {
+    let progress = progress_bar(signals.expected_frames())?;
+    let (mut curve, mut error) = (LearningCurve::default(), Vec::new());
+    // After LMS diverges the rest is still read, to name a step that suits all of the input.
+    let (mut unstable, mut input_peak) = (None, 0f64);
+    let streamed = signals.stream(&mut |input: &[T], desired| {
+        progress.inc(desired.len() as u64);
+        if unstable.is_none() {
+            error.resize(desired.len(), T::zero());
+            match process(input, desired, &mut error) {
+                Err(Error::UnstableStep { sample, step_size, stable_step }) => {
+                    unstable = Some((sample, step_size, stable_step));
+                }
+                result => {
+                    result?;
+                    curve.extend(desired, &error);
+                    return error_file.as_mut().map_or(Ok(()), |file| file.write(&error));
+                }
+            }
+        }
+        input_peak = input_peak.max(peak(input));
+        Ok(())
+    });
+    drop(progress);
+
+    if let Some((sample, step_size, so_far)) = unstable {
+        let stable_step = Lms::stable_step::<T>(shape.weights(), input_peak).min(so_far);
+        return Err(Error::UnstableStep { sample, step_size, stable_step }.into());
+    }
+    let longer = streamed.map_err(|error| match error.downcast_ref() {
+        Some(Error::NonFinite { signal, .. } | Error::TooLarge { signal, .. }) => {
+            anyhow!("{}: {error}", signals.path(*signal).display())
+        }
+        _ => error,
+    })?;
+    let shorter = if longer == Some(Signal::Input) { Signal::Desired } else { Signal::Input };
+    let (samples, path) = (curve.samples(), signals.path(shorter).display());
+    ensure!(samples > 0, "{path} has no samples");
+    if let Some(longer) = longer {
+        eprintln!(
+            "notice: {path} ends after {samples} samples; the rest of the {longer} is left out"
+        );
+    }
+    Ok(curve)
+}
+
+/// It shows only on a terminal.
+fn progress_bar(frames: Option<u64>) -> Result<ProgressBar> {
+    let (bar, template) = match frames {
+        Some(frames) => (ProgressBar::new(frames), "{wide_bar} {percent}% ({eta} left)"),
+        None => (ProgressBar::no_length(), "{spinner} {human_pos} samples"),
+    };
+    Ok(bar
+        .with_style(ProgressStyle::with_template(template)?)
+        .with_finish(ProgressFinish::AndClear))
+}

@@ -1,0 +1,99 @@
+//! Signals from files, a piece at a time.
+
+mod columns;
+mod packed;
+mod table;
+mod wav;
+
+use std::fs::File;
+
+use adaptive::{Complex64, Scalar};
+use anyhow::{Context, Result, ensure};
+
+use crate::format::{Format, Layout};
+pub use columns::Source;
+
+/// One format's way of reading the chosen columns.
+trait Decoder {
+    /// Appends the next frames. It appends nothing only at the end of the file.
+    fn decode(&mut self, samples: &mut Vec<Complex64>) -> Result<()>;
+}
+
+struct Opened {
+    decoder: Box<dyn Decoder>,
+    layout: Layout,
+    /// For the progress bar; it may be an estimate.
+    frames: Option<u64>,
+}
+
+/// About how many samples a decoder appends at once.
+const BATCH: usize = 8192;
+
+pub struct Reader {
+    pub source: Source,
+    pub layout: Layout,
+    pub expected_frames: Option<u64>,
+    decoder: Box<dyn Decoder>,
+    /// Whether real columns are paired into complex channels.
+    paired: bool,
+    decoded: Vec<Complex64>,
+}
+
+impl Reader {
+    /// With `iq`, each two real columns make one complex channel.
+    pub fn open(source: &Source, iq: bool) -> Result<Self> {
+        Self::try_open(source, iq).with_context(|| source.path.display().to_string())
+    }
+
+    fn try_open(source: &Source, iq: bool) -> Result<Self> {
+        let file = File::open(&source.path)?;
+        let format = Format::of(&source.path)?;
+        ensure!(file.metadata()?.len() > 0, "the file is empty");
+        let Opened { decoder, mut layout, frames } = match format {
+            Format::Wav => wav::open(file, source),
+            Format::Table(_) => table::open(file, source),
+            Format::Npy => packed::open_npy(file, source),
+            Format::Cf32 => packed::open_cf32(file, source),
+        }?;
+        let paired = iq && !layout.complex;
+        if paired {
+            let count = layout.channels;
+            ensure!(count % 2 == 0, "--iq needs columns in pairs, but the count is {count}");
+            (layout.channels, layout.complex) = (count / 2, true);
+        }
+        let source = source.clone();
+        Ok(Self { source, layout, expected_frames: frames, decoder, paired, decoded: Vec::new() })
+    }
+
+    /// Appends to `samples` until it holds at least `frames` frames, or the file ends.
+    pub fn fill<T: Scalar>(&mut self, samples: &mut Vec<T>, frames: usize) -> Result<()> {
+        while samples.len() < frames * self.layout.channels {
+            self.decoded.clear();
+            let decoded = self.decoder.decode(&mut self.decoded);
+            decoded.with_context(|| self.source.path.display().to_string())?;
+            if self.decoded.is_empty() {
+                break;
+            } else if self.paired {
+                let pairs = self.decoded.chunks_exact(2);
+                samples.extend(pairs.map(|iq| Complex64::new(iq[0].re, iq[1].re).cast::<T>()));
+            } else {
+                samples.extend(self.decoded.iter().map(|sample| sample.cast::<T>()));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Appends the `chosen` columns of interleaved frames, each `width` values long.
+fn select<V>(samples: &mut Vec<Complex64>, values: &[V], width: usize, chosen: &[usize])
+where
+    V: Copy + Into<Complex64>,
+{
+    if chosen.iter().copied().eq(0..width) {
+        samples.extend(values.iter().map(|&value| value.into()));
+    } else {
+        for frame in values.chunks_exact(width) {
+            samples.extend(chosen.iter().map(|&column| frame[column].into()));
+        }
+    }
+}

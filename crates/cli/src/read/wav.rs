@@ -1,0 +1,67 @@
+//! WAV, through symphonia.
+
+use std::fs::File;
+use std::io::ErrorKind;
+
+use adaptive::Complex64;
+use anyhow::{Context, Result, bail};
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_PCM_F64LE, CODEC_ID_PCM_S32LE};
+use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
+use symphonia::core::errors::Error;
+use symphonia::core::formats::{FormatOptions, FormatReader, TrackType};
+use symphonia::core::io::MediaSourceStream;
+use symphonia::default::formats::WavReader;
+
+use super::{Decoder, Opened, Source, select};
+use crate::format::Layout;
+
+struct Wav {
+    reader: WavReader<'static>,
+    codec: Box<dyn AudioDecoder>,
+    width: usize,
+    chosen: Vec<usize>,
+    interleaved: Vec<f64>,
+    /// The frames read, and those that the header promises. A streamed file promises none.
+    frames: u64,
+    promised: Option<u64>,
+}
+
+pub(super) fn open(file: File, source: &Source) -> Result<Opened> {
+    let stream = MediaSourceStream::new(Box::new(file), Default::default());
+    let reader = WavReader::try_new(stream, FormatOptions::default())
+        .context("not a little-endian RIFF WAV file (RF64 and RIFX are not read)")?;
+    let track = reader.default_track(TrackType::Audio).context("there is no audio")?;
+    let parameters = track.codec_params.as_ref().and_then(|p| p.audio()).context("no codec")?;
+    let codec = symphonia::default::get_codecs()
+        .make_audio_decoder(parameters, &AudioDecoderOptions::default())?;
+    let width = parameters.channels.as_ref().map_or(0, |channels| channels.count());
+    let chosen = source.choose(width, &[])?;
+    let layout = Layout {
+        channels: chosen.len(),
+        complex: false,
+        double: [CODEC_ID_PCM_S32LE, CODEC_ID_PCM_F64LE].contains(&parameters.codec),
+        rate: parameters.sample_rate,
+    };
+    let promised = track.num_frames;
+    let wav = Wav { reader, codec, width, chosen, interleaved: Vec::new(), frames: 0, promised };
+    Ok(Opened { decoder: Box::new(wav), layout, frames: promised })
+}
+
+impl Decoder for Wav {
+    fn decode(&mut self, samples: &mut Vec<Complex64>) -> Result<()> {
+        let packet = match self.reader.next_packet() {
+            Err(Error::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => None,
+            packet => packet?,
+        };
+        let Some(packet) = packet else {
+            if let Some(promised) = self.promised.filter(|&promised| promised > self.frames) {
+                bail!("the file is cut short: it has {} of its {promised} samples", self.frames);
+            }
+            return Ok(());
+        };
+        self.codec.decode(&packet)?.copy_to_vec_interleaved(&mut self.interleaved);
+        self.frames += (self.interleaved.len() / self.width) as u64;
+        select(samples, &self.interleaved, self.width, &self.chosen);
+        Ok(())
+    }
+}

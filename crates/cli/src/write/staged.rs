@@ -1,0 +1,73 @@
+//! Outputs that appear whole or not at all.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::NamedTempFile;
+
+/// A temporary file beside its target. Dropping it leaves the target as it was.
+pub struct Staged {
+    temporary: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Staged {
+    pub fn new(target: &Path) -> Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".liapunov-");
+        // The default is for the owner alone. A new file should get what the umask allows.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let temporary = builder.tempfile_in(resolve(target)?.with_file_name(""));
+        let temporary = temporary.with_context(|| target.display().to_string())?;
+        if let Ok(old) = target.metadata() {
+            temporary.as_file().set_permissions(old.permissions())?;
+        }
+        Ok(Self { temporary, target: target.into() })
+    }
+
+    pub fn target(&self) -> &Path {
+        &self.target
+    }
+
+    pub fn name(&self) -> String {
+        self.target.display().to_string()
+    }
+
+    pub fn file(&self) -> Result<File> {
+        Ok(self.temporary.as_file().try_clone()?)
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let name = self.name();
+        self.temporary.as_file().sync_all().with_context(|| name.clone())?;
+        self.temporary.persist(resolve(&self.target)?).context(name)?;
+        Ok(())
+    }
+}
+
+/// Where `target` really is, or will be.
+fn resolve(target: &Path) -> Result<PathBuf> {
+    target.canonicalize().or_else(|_| {
+        let absolute = std::path::absolute(target)?;
+        let folder = absolute.with_file_name("").canonicalize();
+        let folder = folder.with_context(|| format!("the folder for {}", target.display()))?;
+        Ok(folder.join(absolute.file_name().unwrap_or_default()))
+    })
+}
+
+/// Refuses outputs that would replace an input, each other, or something that is not a file.
+pub fn check_targets(targets: &[&Path], inputs: &[&Path]) -> Result<()> {
+    let mut seen = Vec::new();
+    for target in targets {
+        let (name, resolved) = (target.display(), resolve(target)?);
+        ensure!(target.is_file() || !target.exists(), "{name} exists and is not a plain file");
+        let is_input =
+            inputs.iter().any(|input| same_file::is_same_file(input, target).unwrap_or(false));
+        ensure!(!is_input, "{name} is an input, and will not be overwritten");
+        ensure!(!seen.contains(&resolved), "{name} is given for two outputs");
+        seen.push(resolved);
+    }
+    Ok(())
+}

@@ -1,0 +1,92 @@
+//! `cargo xtask bench`.
+
+use std::io::Write;
+
+use adaptive::{
+    Complex32, Complex64, ConjugateGradient, Isa, Lms, Method, Nlms, Rls, Scalar, SteepestDescent,
+};
+use anyhow::{Context, Result, ensure};
+
+use crate::timing::{Call, Input, Job};
+
+const LINEAR_SIZES: [usize; 5] = [16, 64, 256, 1024, 4096];
+const QUADRATIC_SIZES: [usize; 6] = [8, 16, 32, 64, 128, 256];
+const CALLS: [(&str, Call); 4] = [
+    ("whole", Call::Whole),
+    ("block160", Call::Blocks(160)),
+    ("block16", Call::Blocks(16)),
+    ("step", Call::Step),
+];
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A row must match each selector; commas mean "or". For example: nlms,cg f32 whole
+    selectors: Vec<String>,
+    /// Tap counts, in place of each method's usual ones
+    #[arg(long, value_delimiter = ',')]
+    taps: Vec<usize>,
+    /// The input signal
+    #[arg(long, default_value = "white")]
+    input: Input,
+    /// An instruction set, in place of the fastest: avx512, avx2, neon or scalar
+    #[arg(long)]
+    isa: Option<String>,
+    /// The time to spend repeating each row
+    #[arg(long, default_value_t = 0.12)]
+    seconds: f64,
+}
+
+struct Bench<'a> {
+    options: &'a Options,
+    isa: Isa,
+    rows: usize,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let isa = Isa::available()
+        .find(|isa| options.isa.as_ref().is_none_or(|name| name == isa.name()))
+        .context("this processor does not have that instruction set")?;
+    println!("method\tscalar\ttaps\tcall\tisa\tns_per_sample");
+    let mut bench = Bench { options, isa, rows: 0 };
+    bench.scalar::<f32>()?;
+    bench.scalar::<f64>()?;
+    bench.scalar::<Complex32>()?;
+    bench.scalar::<Complex64>()?;
+    ensure!(bench.rows > 0, "no row matches {:?}", options.selectors);
+    Ok(())
+}
+
+impl Bench<'_> {
+    fn scalar<T: Scalar>(&mut self) -> Result<()> {
+        let linear = |taps: usize| (32 * taps).max(32_768);
+        let quadratic = |taps: usize| (16 * taps).max(65_536 / taps.max(1));
+        self.method::<T>("lms", Lms::default(), &LINEAR_SIZES, linear)?;
+        self.method::<T>("nlms", Nlms::default(), &LINEAR_SIZES, linear)?;
+        self.method::<T>("rls", Rls::default(), &QUADRATIC_SIZES, quadratic)?;
+        self.method::<T>("sd", SteepestDescent::default(), &QUADRATIC_SIZES, quadratic)?;
+        self.method::<T>("cg", ConjugateGradient::default(), &QUADRATIC_SIZES, quadratic)
+    }
+
+    fn method<T: Scalar>(
+        &mut self,
+        name: &str,
+        method: impl Method<T> + Copy,
+        usual_sizes: &[usize],
+        samples: impl Fn(usize) -> usize,
+    ) -> Result<()> {
+        let Options { selectors, taps, input, seconds, .. } = self.options;
+        for &taps in if taps.is_empty() { usual_sizes } else { taps } {
+            for (call_name, call) in CALLS {
+                let key = [name, T::NAME, &taps.to_string(), call_name, self.isa.name()];
+                if selectors.iter().all(|any| any.split(',').any(|word| key.contains(&word))) {
+                    let job =
+                        Job { taps, samples: samples(taps), call, input: *input, isa: self.isa };
+                    let time = job.nanoseconds(method, *seconds)?;
+                    writeln!(std::io::stdout(), "{}\t{time:.1}", key.join("\t"))?;
+                    self.rows += 1;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,24 @@
+//! `cargo xtask`: the project's own tasks.
+
+mod bench;
+mod reproduce;
+mod timing;
+
+use clap::Parser;
+
+/// The project's own tasks.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Runs the papers' experiments and writes a report to target/reproduce
+    Reproduce(reproduce::Options),
+    /// Prints the time per sample of each method, scalar and size, as TSV
+    Bench(bench::Options),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Reproduce(options) => reproduce::run(&options),
+        Task::Bench(options) => bench::run(&options),
+    }
+}

@@ -1,0 +1,223 @@
+//! The ΔV suites: what is true of each filter at every sample, for all four scalars.
+//!
+//! With a step of `(1 + δ)·α`, and `g̃` the residual of the old weights on the new equations:
+//!
+//! - P1: the residual that the filter carries is `b − R·w`.
+//! - P2: CG-CLF and SD-CLF on the cost change it by `−(1 − |δ|²)·|pᴴg̃|² / pᴴRp`.
+//! - P3: SD-CLF on the residual changes `gᴴg` by `−(1 − |δ|²)·|qᴴg̃|² / qᴴq`.
+//! - P4: each direction of CG-CLF is `R`-conjugate to the last.
+//! - P5: RLS solves `R·w = b`, and its error after the update is `e·(1 − (1 + δ)*·c·xᴴu)`.
+//!
+//! `R`, `b` and `V` are rebuilt from the data in double precision. The filters are asked only for
+//! their weights, their direction, and the size of their ridge and damping.
+
+mod oracle;
+mod stream;
+
+use adaptive::{
+    ChangWillson, Complex32, Complex64 as C, ConjugateGradient, Direction, Filter, Liapunov, Rls,
+    Scalar, SteepestDescent,
+};
+use proptest::test_runner::TestCaseResult;
+use proptest::{prop_assert, prop_assume};
+
+use oracle::{Equations, dot, epsilon, minus, norm, wide};
+use stream::{Case, Reading, Step, for_all_cases};
+
+macro_rules! for_all_scalars {
+    ($($property:ident),+ $(,)?) => {$(
+        mod $property {
+            for_all_scalars!(@test $property, f32, f32);
+            for_all_scalars!(@test $property, f64, f64);
+            for_all_scalars!(@test $property, c32, super::Complex32);
+            for_all_scalars!(@test $property, c64, super::C);
+        }
+    )+};
+    (@test $property:ident, $name:ident, $scalar:ty) => {
+        #[test]
+        fn $name() {
+            super::for_all_cases(super::$property::<$scalar>);
+        }
+    };
+}
+
+for_all_scalars!(
+    p1_the_carried_residual_is_the_true_one,
+    p2_conjugate_gradients_lower_the_cost,
+    p2_steepest_descent_lowers_the_cost,
+    p3_steepest_descent_lowers_the_residual,
+    p4_directions_are_conjugate,
+    p5_rls_is_exact,
+);
+
+/// Runs a CLF filter over a case, and gives each [`Step`] to `check`. A macro, because the bound
+/// that says "has a CLF solver" is not public.
+macro_rules! each_step {
+    ($scalar:ty, $case:expr, $method:expr, $check:expr) => {{
+        let method = $method.forgetting_factor($case.lambda);
+        let method = $case.ridge.map_or(method, |ridge| method.regularization(ridge));
+        $case.steps(
+            Filter::<$scalar, _>::new($case.shape, method)?,
+            |solver| Reading {
+                residual: wide(solver.residual()),
+                direction: wide(solver.direction()),
+                ridge: solver.ridge(),
+                damping: solver.damping(),
+                descent: solver.descent(),
+            },
+            $check,
+        )
+    }};
+}
+
+fn steepest(liapunov: Liapunov, case: &Case) -> SteepestDescent {
+    let direction = if case.printed { Direction::Printed } else { Direction::Fresh };
+    SteepestDescent::default().liapunov(liapunov).direction(direction)
+}
+
+fn p1_the_carried_residual_is_the_true_one<T: Scalar>(case: &Case) -> TestCaseResult {
+    let check = |step: &Step| {
+        let drift =
+            norm(&minus(&step.carried_residual, &step.next_equations.residual(&step.after)));
+        prop_assert!(drift <= step.residual_rounding, "{drift:e} > {:e}", step.residual_rounding);
+        Ok(())
+    };
+    each_step!(T, case, ConjugateGradient::default(), check)?;
+    each_step!(T, case, steepest(Liapunov::Residual, case), check)?;
+    each_step!(T, case, steepest(Liapunov::Cost, case), check)?;
+    each_step!(T, case, ChangWillson::default(), check)
+}
+
+/// Counts the steps whose ΔV stands clear of rounding, so that a suite cannot pass by excusing all.
+#[derive(Default)]
+struct Descents {
+    steps: usize,
+    strict: usize,
+}
+
+impl Descents {
+    fn check(&mut self, step: &Step, actual: f64, law: f64, rounding: f64) -> TestCaseResult {
+        prop_assert!(
+            (actual - law).abs() <= rounding,
+            "ΔV = {actual:e}, not {law:e} ± {rounding:e}"
+        );
+        let reported = step.descent.change;
+        prop_assert!(
+            (actual - reported).abs() <= rounding,
+            "ΔV = {actual:e}, reported {reported:e}"
+        );
+        self.steps += 1;
+        if -law > rounding {
+            prop_assert!(actual < 0.0, "ΔV = {actual:e}");
+            self.strict += 1;
+        }
+        Ok(())
+    }
+
+    /// A case that is mostly rounding does not count towards the number of cases required.
+    fn finish(self) -> TestCaseResult {
+        prop_assume!(2 * self.strict > self.steps);
+        Ok(())
+    }
+
+    fn check_cost(&mut self, step: &Step, p: &[C]) -> TestCaseResult {
+        let Step { equations, before, after, .. } = step;
+        let (old, new) = (equations.cost(before), equations.cost(after));
+        let (g, curvature) = (equations.residual(before), dot(p, &equations.times(p)).re);
+        let best = if curvature > 0.0 { dot(p, &g).norm_sqr() / curvature } else { 0.0 };
+        let rounding = 2.0 * norm(&minus(after, before)) * step.residual_rounding
+            + 2.0 * norm(&g) * step.weight_rounding
+            + 64.0 * f64::EPSILON * old;
+        self.check(step, new - old, -step.efficiency * best, rounding)?;
+
+        // The same change, as V = gᴴR⁻¹g.
+        let change = equations.liapunov(after) - equations.liapunov(before);
+        prop_assert!((change - (new - old)).abs() <= 1e-6 * old, "{change:e} ≠ {:e}", new - old);
+        let (value, new) = (step.descent.value, step.next_equations.cost(after));
+        prop_assert!((value - new).abs() <= step.cost_rounding, "V = {new:e}, reported {value:e}");
+        Ok(())
+    }
+}
+
+fn p2_conjugate_gradients_lower_the_cost<T: Scalar>(case: &Case) -> TestCaseResult {
+    let mut descents = Descents::default();
+    let check = |step: &Step| descents.check_cost(step, &step.direction_before);
+    each_step!(T, case, ConjugateGradient::default(), check)?;
+    descents.finish()
+}
+
+fn p2_steepest_descent_lowers_the_cost<T: Scalar>(case: &Case) -> TestCaseResult {
+    let mut descents = Descents::default();
+    let check = |step: &Step| descents.check_cost(step, &step.direction_after);
+    each_step!(T, case, steepest(Liapunov::Cost, case), check)?;
+    descents.finish()
+}
+
+fn p3_steepest_descent_lowers_the_residual<T: Scalar>(case: &Case) -> TestCaseResult {
+    let mut descents = Descents::default();
+    let check = |step: &Step| {
+        let Step { equations, before, after, residual_rounding, .. } = step;
+        let (g, q) = (equations.residual(before), equations.times(&step.direction_after));
+        let (old, new) = (norm(&g).powi(2), norm(&equations.residual(after)).powi(2));
+        let best = if norm(&q) > 0.0 { (dot(&q, &g).norm() / norm(&q)).powi(2) } else { 0.0 };
+        let rounding = 4.0 * residual_rounding * (norm(&g) + residual_rounding);
+        let carried = norm(&step.next_equations.residual(after));
+        prop_assert!((step.descent.value.sqrt() - carried).abs() <= *residual_rounding);
+        descents.check(step, new - old, -step.efficiency * best, rounding)
+    };
+    each_step!(T, case, steepest(Liapunov::Residual, case), check)?;
+    descents.finish()
+}
+
+fn p4_directions_are_conjugate<T: Scalar>(case: &Case) -> TestCaseResult {
+    // With one weight, no second direction exists.
+    prop_assume!(case.shape.weights() > 1);
+    let check = |step: &Step| {
+        let (p, next, g) =
+            (&step.direction_before, &step.direction_after, &step.equations.residual(&step.after));
+        let q = step.equations.times(p);
+        if norm(p) > 0.0 && norm(next) > 0.0 {
+            // The new direction is a difference of two vectors, scaled up to unit size.
+            let beta = dot(&q, g) / dot(p, &q);
+            let difference = minus(g, &p.iter().map(|p| beta * p).collect::<Vec<_>>());
+            let cancellation = (norm(g) + beta.norm() * norm(p)) / norm(&difference);
+            let size = step.equations.trace() * norm(p) * norm(next);
+            let (product, rounding) = (dot(next, &q).norm(), 16.0 * epsilon::<T>() * size);
+            prop_assert!(product <= rounding * cancellation, "pᴴRp = {product:e} of {size:e}");
+        }
+        Ok(())
+    };
+    each_step!(T, case, ConjugateGradient::default(), check)
+}
+
+fn p5_rls_is_exact<T: Scalar>(case: &Case) -> TestCaseResult {
+    let ridge = case.ridge.unwrap_or(0.0).max(0.1 * case.level * case.level);
+    let method = Rls::default().forgetting_factor(case.lambda).regularization(ridge);
+    let mut exact = Filter::<T, _>::new(case.shape, method)?;
+    let mut perturbed = exact.clone();
+    perturbed.set_gain(case.gain())?;
+    let mut equations = Equations::new::<T>(case, ridge);
+    let mut rounding = 0.0;
+
+    for (frame, x, d) in case.samples::<T>() {
+        let novelty = dot(&x, &equations.solve(&x)).re;
+        equations.observe(&x, d.cast());
+        let condition = equations.condition();
+        // Nearer the limit of the precision, RLS regularises itself on purpose.
+        prop_assume!(condition.max(novelty) < 0.5 / epsilon::<T>().sqrt());
+        rounding = f64::max(equations.lambda * rounding, 32.0 * epsilon::<T>() * condition);
+
+        exact.step_frame(&frame, d)?;
+        let solution = equations.solve(&equations.residual(&vec![C::ZERO; x.len()]));
+        let gap = norm(&minus(&wide(exact.weights()), &solution));
+        prop_assert!(gap <= rounding * norm(&solution).max(1.0), "|w − R⁻¹b| = {gap:e}");
+
+        let prior = perturbed.step_frame(&frame, d)?.cast::<C>();
+        let w = wide(perturbed.weights());
+        let share = novelty / (equations.lambda + novelty);
+        let law = prior * (1.0 - case.gain::<T>().cast::<C>().conj() * share);
+        let gap = (d.cast::<C>() - dot(&w, &x) - law).norm();
+        prop_assert!(gap <= rounding * (prior.norm() + norm(&w) * norm(&x)), "off by {gap:e}");
+    }
+    Ok(())
+}

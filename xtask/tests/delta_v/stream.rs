@@ -1,0 +1,172 @@
+//! Random cases, and a filter run over one beside the oracle.
+
+use adaptive::{Complex64 as C, Descent, Filter, Method, Scalar, Shape};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestRunner};
+use simulate::{Random, autoregressive};
+
+use crate::oracle::{Equations, dot, epsilon, minus, norm, wide};
+
+const SAMPLES: usize = 60;
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub shape: Shape,
+    pub lambda: f64,
+    /// The regularisation. Without one, the filter is at its defaults and damps itself.
+    pub ridge: Option<f64>,
+    /// The size of both signals.
+    pub level: f64,
+    /// Whether steepest descent takes the printed direction.
+    pub printed: bool,
+    /// The size and angle of δ.
+    delta: (f64, f64),
+    /// The pole that colours the input.
+    colour: f64,
+    seed: u64,
+}
+
+/// Dense and shifted stores, one channel and several, and matrices of more than one panel.
+fn shapes() -> impl Strategy<Value = Shape> {
+    prop_oneof![
+        6 => (1..=12usize).prop_map(Shape::from),
+        3 => (2..=6usize, 2..=3usize).prop_map(|(taps, channels)| Shape { taps, channels }),
+        3 => (2..=12usize).prop_map(Shape::regressors),
+        3 => (17..=36usize).prop_map(Shape::from),
+        1 => Just(Shape { taps: 12, channels: 3 }),
+        1 => Just(Shape::regressors(35)),
+    ]
+}
+
+prop_compose! {
+    fn cases()(
+        shape in shapes(),
+        lambda in prop_oneof![0.9..1.0, Just(1.0)],
+        ridge in prop::option::of(prop_oneof![1 => Just(0.0), 3 => 0.01..10.0]),
+        exponent in -6.0..6.0,
+        printed: bool,
+        delta in (prop_oneof![Just(0.0), 0.0..0.9], 0.0..std::f64::consts::TAU),
+        colour in -0.8..0.8,
+        seed: u64,
+    ) -> Case {
+        let level = 10f64.powf(exponent);
+        let ridge = ridge.map(|ridge| ridge * level * level);
+        Case { shape, lambda, ridge, level, printed, delta, colour, seed }
+    }
+}
+
+/// `PROPTEST_CASES` and `PROPTEST_RNG_SEED` override the count and the seed.
+pub fn for_all_cases(property: fn(&Case) -> TestCaseResult) {
+    let fixed = Config { cases: 48, rng_seed: RngSeed::Fixed(2008), ..Config::default() };
+    let config = proptest::test_runner::contextualize_config(fixed);
+    // Cases that a property sets aside must stay a minority.
+    let config = Config { max_global_rejects: config.cases, failure_persistence: None, ..config };
+    if let Err(failure) = TestRunner::new(config).run(&cases(), |case| property(&case)) {
+        panic!("{failure}");
+    }
+}
+
+/// What a CLF solver shows of itself.
+pub struct Reading {
+    pub residual: Vec<C>,
+    pub direction: Vec<C>,
+    pub ridge: f64,
+    pub damping: f64,
+    pub descent: Descent,
+}
+
+/// One sample of a CLF filter's life.
+pub struct Step<'a> {
+    /// With this sample in them.
+    pub equations: &'a Equations,
+    /// The same after the step, when the damping may have changed.
+    pub next_equations: &'a Equations,
+    pub before: Vec<C>,
+    pub after: Vec<C>,
+    pub direction_before: Vec<C>,
+    pub direction_after: Vec<C>,
+    pub carried_residual: Vec<C>,
+    pub descent: Descent,
+    /// `1 − |δ|²`.
+    pub efficiency: f64,
+    /// Bounds on what rounding has done to `g`, to `w` in this step, and to the running cost.
+    pub residual_rounding: f64,
+    pub weight_rounding: f64,
+    pub cost_rounding: f64,
+}
+
+impl Case {
+    /// `1 + δ`.
+    pub fn gain<T: Scalar>(&self) -> T {
+        (1.0 + C::from_polar(self.delta.0, self.delta.1)).cast()
+    }
+
+    /// Each frame, the regressor that it completes, and the desired sample.
+    pub fn samples<T: Scalar>(&self) -> impl Iterator<Item = (Vec<T>, Vec<C>, T)> {
+        let (mut random, Shape { channels, .. }) = (Random::new(self.seed), self.shape);
+        let mut drive = random.white::<T>(SAMPLES * channels, self.level);
+        // A first sample that was tiny by chance would make the level guard restart the filter.
+        drive[0] = self.level.cast();
+        let input = autoregressive(&drive, &[self.colour]);
+        let plant = wide(&random.plant::<T>(self.shape.weights()));
+        let mut x = vec![C::ZERO; plant.len()];
+        (0..SAMPLES).map(move |n| {
+            let frame = input[n * channels..][..channels].to_vec();
+            x.rotate_right(channels);
+            x[..channels].copy_from_slice(&wide(&frame));
+            let noise = random.gaussian::<T>().cast::<C>() * self.level;
+            (frame, x.clone(), (dot(&plant, &x) + noise).cast())
+        })
+    }
+
+    pub fn steps<T: Scalar, M: Method<T>>(
+        &self,
+        mut filter: Filter<T, M>,
+        read: impl Fn(&M::Solver) -> Reading,
+        mut check: impl FnMut(&Step) -> TestCaseResult,
+    ) -> TestCaseResult {
+        filter.set_gain(self.gain())?;
+        let efficiency = 1.0 - (self.gain::<T>().cast::<C>() - 1.0).norm_sqr();
+        let mut equations = Equations::new::<T>(self, self.ridge.unwrap_or(0.0));
+        let (mut residual_rounding, mut cost_rounding) = (0.0, 0.0);
+
+        for (frame, x, d) in self.samples::<T>() {
+            let (before, direction_before) =
+                (wide(filter.weights()), read(filter.solver()).direction);
+            filter.step_frame(&frame, d)?;
+            let after = wide(filter.weights());
+            let Reading { residual, direction, ridge, damping, descent } = read(filter.solver());
+            equations.observe(&x, d.cast());
+            equations.raise_ridge(ridge, &before);
+            let mut next_equations = equations.clone();
+            next_equations.set_damping(damping, &after);
+
+            // Rounding errors of successive samples add as independent ones do, and fade.
+            let weight_rounding = 4.0 * epsilon::<T>() * norm(&before).max(norm(&after));
+            let from_error = 4.0 * epsilon::<T>() * d.cast::<C>().norm() * norm(&x);
+            let fresh =
+                from_error + equations.trace().max(next_equations.trace()) * weight_rounding;
+            residual_rounding = f64::hypot(equations.lambda * residual_rounding, fresh);
+            cost_rounding = equations.lambda * cost_rounding
+                + 2.0 * norm(&minus(&after, &before)) * residual_rounding
+                + 64.0 * epsilon::<T>() * equations.cost(&before);
+
+            check(&Step {
+                equations: &equations,
+                next_equations: &next_equations,
+                before,
+                after,
+                direction_before,
+                direction_after: direction,
+                carried_residual: residual,
+                descent,
+                efficiency,
+                residual_rounding,
+                weight_rounding,
+                cost_rounding,
+            })?;
+            equations = next_equations;
+        }
+        Ok(())
+    }
+}
