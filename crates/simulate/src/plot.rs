@@ -85,15 +85,15 @@ impl Chart {
             .margin_right(30)
             .x_label_area_size(46)
             .y_label_area_size(76)
-            .build_cartesian_2d(x, y)?;
+            .build_cartesian_2d(x.clone(), y.clone())?;
         axes.configure_mesh()
             .max_light_lines(0)
             .bold_line_style(RGBColor(226, 226, 226))
             .label_style((FONT, 15))
             .x_labels(9)
             .y_labels(9)
-            .x_label_formatter(&tick)
-            .y_label_formatter(&tick)
+            .x_label_formatter(&|value| tick(*value, &x))
+            .y_label_formatter(&|value| tick(*value, &y))
             .x_desc(&self.x_label)
             .y_desc(&self.y_label)
             .draw()?;
@@ -127,9 +127,9 @@ fn span(values: impl Iterator<Item = f64>, margin: f64) -> Range<f64> {
     low - margin..high + margin
 }
 
-fn tick(value: &f64) -> String {
-    // Single precision drops the rounding that accumulates in tick positions.
-    let value = *value as f32 + 0.0;
+fn tick(value: f64, axis: &Range<f64>) -> String {
+    // Tick positions carry rounding, which single precision drops everywhere but at zero.
+    let value = if value.abs() < 1e-9 * (axis.end - axis.start) { 0.0 } else { value as f32 };
     let plain = value == 0.0 || (1e-3..1e6).contains(&value.abs());
     if plain { format!("{value}") } else { format!("{value:e}") }
 }

@@ -85,7 +85,7 @@ impl Signals {
     /// the other one, if they differ in length.
     pub fn stream<T: Scalar>(
         &mut self,
-        consume: &mut dyn FnMut(&[T], &[T]) -> Result<()>,
+        consume: &mut impl FnMut(&[T], &[T]) -> Result<()>,
     ) -> Result<Option<Signal>> {
         let channels = self.layout.channels;
         let wanted = CHUNK.div_ceil(channels);

@@ -1,7 +1,7 @@
 //! WAV, through symphonia.
 
 use std::fs::File;
-use std::io::ErrorKind;
+use std::io::{Cursor, ErrorKind, Read};
 
 use adaptive::Complex64;
 use anyhow::{Context, Result, bail};
@@ -9,7 +9,7 @@ use symphonia::core::codecs::audio::well_known::{CODEC_ID_PCM_F64LE, CODEC_ID_PC
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::{FormatOptions, FormatReader, TrackType};
-use symphonia::core::io::MediaSourceStream;
+use symphonia::core::io::{MediaSourceStream, ReadOnlySource};
 use symphonia::default::formats::WavReader;
 
 use super::{Decoder, Opened, Source, select};
@@ -26,10 +26,15 @@ struct Wav {
     promised: Option<u64>,
 }
 
-pub(super) fn open(file: File, source: &Source) -> Result<Opened> {
-    let stream = MediaSourceStream::new(Box::new(file), Default::default());
+pub(super) fn open(mut file: File, source: &Source) -> Result<Opened> {
+    // Some editors write a wrong overall length, so it is replaced by the mark for "unknown".
+    let mut riff = [0; 8];
+    file.read_exact(&mut riff).context("too short for a WAV file")?;
+    riff[4..].fill(u8::MAX);
+    let bytes = ReadOnlySource::new(Cursor::new(riff).chain(file));
+    let stream = MediaSourceStream::new(Box::new(bytes), Default::default());
     let reader = WavReader::try_new(stream, FormatOptions::default())
-        .context("not a little-endian RIFF WAV file (RF64 and RIFX are not read)")?;
+        .context("not a PCM or float WAV file (RF64, big-endian and µ-law are not supported)")?;
     let track = reader.default_track(TrackType::Audio).context("there is no audio")?;
     let parameters = track.codec_params.as_ref().and_then(|p| p.audio()).context("no codec")?;
     let codec = symphonia::default::get_codecs()

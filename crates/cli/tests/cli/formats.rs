@@ -29,6 +29,18 @@ fn wav_of_each_depth_is_read_and_float_is_written() {
 }
 
 #[test]
+fn wrong_or_unknown_lengths_in_a_wav_header_lose_no_samples() {
+    let (folder, (input, _)) = (Folder::new(), signals::<f64>(5000));
+    folder.save_wav("in.wav", 8000, 16, &[&input]);
+    let mut bytes = fs::read(folder.path("in.wav")).unwrap();
+    for (at, length) in [(4, 10_000), (40, u32::MAX)] {
+        bytes[at..at + 4].copy_from_slice(&length.to_le_bytes());
+        folder.save("in.wav", &bytes);
+        assert_eq!(folder.summary("in.wav --predict 1 --taps 1")["samples"], 5000);
+    }
+}
+
+#[test]
 fn real_and_complex_signals_survive_each_format() {
     let (folder, (real, _), (complex, _)) =
         (Folder::new(), signals::<f32>(9000), signals::<Complex32>(9000));

@@ -24,7 +24,7 @@ fn every_dialect_gives_the_same_column() {
         "t|volts\n0|1.5\n1|-2.25\n2|0.03\n",
         "  t   volts\n  0    1.5\n  1   -2.25\n  2    0.03\n",
         "t volts\n0,0 1,5\n1,0 -2,25\n2,0 0,03\n",
-        "t, volts\n0, +1.5\n1, -2.25\n2, .03\n",
+        "t, volts\n0, +1.5\n1, −2.25\n2, .03\n",
         "t,volts,\n0,1.5,\n1,-2.25,\n2,0.03,\n",
         "\"t\",\"volts\"\n\"0\",\"1,5\"\n\"1\",\"-2,25\"\n\"2\",\"0,03\"\n",
         "Bench test, run A\n\nt,volts\ns,V\n0,1.5\n\n1,-2.25\n,\n2,0.03\n\n",

@@ -1,6 +1,8 @@
 //! The inner loops. Each takes the token that [`Isa::run`](crate::Isa::run) hands out, allocates
 //! nothing, and panics if lengths do not agree.
 
+#![allow(clippy::needless_range_loop, reason = "loops over register numbers unroll most reliably")]
+
 mod correlate;
 mod gram;
 mod hermitian;

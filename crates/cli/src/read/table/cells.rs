@@ -99,6 +99,9 @@ pub fn number(cell: &str, decimal_comma: bool) -> Option<Complex64> {
     if let Ok(real) = cell.parse::<f64>() {
         return Some(real.into());
     }
+    if let Some(size) = cell.strip_prefix('−') {
+        return size.parse().ok().map(|size: f64| (-size).into());
+    }
     let bare = cell.trim_start_matches('(').trim_end_matches(')');
     // `Complex` would also take the heading "i", and the date "2024-05" for a difference.
     let is_imaginary =
