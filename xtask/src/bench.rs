@@ -52,6 +52,7 @@ pub fn run(options: &Options) -> Result<()> {
     bench.scalar::<f64>()?;
     bench.scalar::<Complex32>()?;
     bench.scalar::<Complex64>()?;
+    bench.compositions()?;
     ensure!(bench.rows > 0, "no row matches {:?}", options.selectors);
     Ok(())
 }
@@ -67,6 +68,32 @@ impl Bench<'_> {
         self.method::<T>("cg", ConjugateGradient::default(), &QUADRATIC_SIZES, quadratic)
     }
 
+    /// Blind and constrained filters. `gsc4` has four constraints.
+    fn compositions(&mut self) -> Result<()> {
+        if self.isa.name() != Isa::best().name() || self.options.input != Input::White {
+            return Ok(());
+        }
+        let (cg, long) = (ConjugateGradient::default(), |_| 32_768);
+        self.rows("sgd-cma", "c32", &[11, 31], &CALLS, long, |job, s| {
+            job.blind_nanoseconds(Lms::default(), false, s)
+        })?;
+        self.rows("cgclf-cma", "c32", &[11, 31], &CALLS, long, |job, s| {
+            job.blind_nanoseconds(cg, false, s)
+        })?;
+        for count in [1, 2, 4, 8] {
+            let time = |job: Job, seconds| job.constrained_nanoseconds::<Complex32>(count, seconds);
+            self.rows(
+                &format!("gsc{count}"),
+                "c32",
+                &[16, 64, 256, 1024],
+                &CALLS[..1],
+                |_| 4096,
+                time,
+            )?;
+        }
+        Ok(())
+    }
+
     fn method<T: Scalar>(
         &mut self,
         name: &str,
@@ -74,14 +101,28 @@ impl Bench<'_> {
         usual_sizes: &[usize],
         samples: impl Fn(usize) -> usize,
     ) -> Result<()> {
+        self.rows(name, T::NAME, usual_sizes, &CALLS, samples, |job, seconds| {
+            job.nanoseconds(method, seconds)
+        })
+    }
+
+    fn rows(
+        &mut self,
+        name: &str,
+        scalar: &str,
+        usual_sizes: &[usize],
+        calls: &[(&str, Call)],
+        samples: impl Fn(usize) -> usize,
+        time: impl Fn(Job, f64) -> Result<f64>,
+    ) -> Result<()> {
         let Options { selectors, taps, input, seconds, .. } = self.options;
         for &taps in if taps.is_empty() { usual_sizes } else { taps } {
-            for (call_name, call) in CALLS {
-                let key = [name, T::NAME, &taps.to_string(), call_name, self.isa.name()];
+            for &(call_name, call) in calls {
+                let key = [name, scalar, &taps.to_string(), call_name, self.isa.name()];
                 if selectors.iter().all(|any| any.split(',').any(|word| key.contains(&word))) {
                     let job =
                         Job { taps, samples: samples(taps), call, input: *input, isa: self.isa };
-                    let time = job.nanoseconds(method, *seconds)?;
+                    let time = time(job, *seconds)?;
                     writeln!(std::io::stdout(), "{}\t{time:.1}", key.join("\t"))?;
                     self.rows += 1;
                 }

@@ -3,4 +3,6 @@
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/filters.md")]
+#[doc = include_str!("../../docs/arrays.md")]
+#[doc = include_str!("../../docs/blind.md")]
 struct Examples;

@@ -3,9 +3,11 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use adaptive::{Filter, Isa, Method, Scalar};
+use adaptive::{Complex32, Filter, Isa, Method, Nlms, Scalar, Shape};
 use anyhow::{Result, ensure};
-use simulate::{Random, convolve, reduction_db, speech_like};
+use blind_cma::{Blind, Constellation};
+use constrained::{ConstrainedFilter, Constraints};
+use simulate::{Random, convolve, power, reduction_db, speech_like};
 
 /// How the filter is called.
 #[derive(Clone, Copy, Debug)]
@@ -50,19 +52,71 @@ impl Job {
         random.add_noise(&mut desired, 0.01);
         let mut error = desired.clone();
 
-        let (began, mut best, mut runs) = (Instant::now(), Duration::MAX, 0);
-        while runs < 2 || began.elapsed().as_secs_f64() < budget {
-            let start = Instant::now();
+        let time = best_time(self.samples, budget, || {
             let mut filter = Filter::new(self.taps, method)?;
             filter.set_isa(self.isa);
-            self.stream(&mut filter, black_box(&input), &desired, black_box(&mut error))?;
-            (best, runs) = (best.min(start.elapsed()), runs + 1);
-        }
+            self.stream(&mut filter, black_box(&input), &desired, black_box(&mut error))
+        })?;
 
         let last = self.samples - self.samples / 10;
         let reduction = reduction_db(&desired[last..], &error[last..]);
         ensure!(self.input != Input::White || reduction > 25.0, "only {reduction:.1} dB: {self:?}");
-        Ok(best.as_secs_f64() * 1e9 / self.samples as f64)
+        Ok(time)
+    }
+
+    /// The same for a blind filter on QPSK through a three-tap channel, with or without a constraint
+    /// on its middle tap. It always runs on the fastest instruction set.
+    pub fn blind_nanoseconds(
+        self,
+        method: impl Method<Complex32> + Copy,
+        constrained: bool,
+        budget: f64,
+    ) -> Result<f64> {
+        let (random, taps) = (&mut Random::new(self.taps as u64), self.taps);
+        let symbols: Vec<Complex32> = (0..self.samples).map(|_| random.symbol()).collect();
+        let channel =
+            [(0.93, 0.0), (0.28, 0.19), (0.0, -0.1)].map(|(re, im)| Complex32::new(re, im));
+        let (mut input, mut output) = (convolve(&symbols, &channel), symbols);
+        random.add_noise(&mut input, 0.01);
+        let mut settings = Blind::new(Constellation::qpsk());
+        if constrained {
+            let middle: Vec<_> = (0..taps)
+                .map(|i| Complex32::from(if i == taps / 2 { 0.93 } else { 0.0 }))
+                .collect();
+            settings = settings.constraints(Constraints::new(taps).look(&middle));
+        }
+        let time = best_time(self.samples, budget, || {
+            let mut filter = settings.clone().filter(taps, method)?;
+            let mut calls =
+                black_box(&input).chunks(self.chunk()).zip(output.chunks_mut(self.chunk()));
+            Ok(calls.try_for_each(|(x, y)| filter.process(x, y))?)
+        })?;
+        let dispersion: Vec<f32> =
+            output[self.samples / 2..].iter().map(|y| y.norm_sqr() - 1.0).collect();
+        ensure!(power(&dispersion) < 0.01, "the eye is not open: {self:?}");
+        Ok(time)
+    }
+
+    /// NLMS on snapshots under `count` random constraints, for the cost of those.
+    pub fn constrained_nanoseconds<T: Scalar>(self, count: usize, budget: f64) -> Result<f64> {
+        let (random, taps) = (&mut Random::new(self.taps as u64), self.taps);
+        let constraints =
+            (0..count).fold(Constraints::<T>::new(taps), |all, _| all.look(&random.plant(taps)));
+        let filter =
+            ConstrainedFilter::new(Shape::regressors(taps), &constraints, Nlms::default())?;
+        let input = random.white(self.samples + taps, 1.0);
+        best_time(self.samples, budget, || {
+            let mut filter = filter.clone();
+            Ok(input.windows(taps).try_for_each(|x| filter.output(x).map(|y| _ = black_box(y)))?)
+        })
+    }
+
+    fn chunk(self) -> usize {
+        match self.call {
+            Call::Step => 1,
+            Call::Blocks(size) => size,
+            Call::Whole => self.samples,
+        }
     }
 
     fn stream<T: Scalar, M: Method<T>>(
@@ -72,20 +126,28 @@ impl Job {
         desired: &[T],
         error: &mut [T],
     ) -> Result<()> {
-        let size = match self.call {
-            Call::Whole => self.samples,
-            Call::Blocks(size) => size,
-            Call::Step => {
-                for ((&x, &d), e) in input.iter().zip(desired).zip(error) {
-                    *e = filter.step(x, d)?;
-                }
-                return Ok(());
+        if let Call::Step = self.call {
+            for ((&x, &d), e) in input.iter().zip(desired).zip(error) {
+                *e = filter.step(x, d)?;
             }
-        };
+            return Ok(());
+        }
+        let size = self.chunk();
         for ((x, d), e) in input.chunks(size).zip(desired.chunks(size)).zip(error.chunks_mut(size))
         {
             filter.process(x, d, e)?;
         }
         Ok(())
     }
+}
+
+/// Nanoseconds a sample, from the fastest of at least two runs.
+fn best_time(samples: usize, budget: f64, mut run: impl FnMut() -> Result<()>) -> Result<f64> {
+    let (began, mut best, mut runs) = (Instant::now(), Duration::MAX, 0);
+    while runs < 2 || began.elapsed().as_secs_f64() < budget {
+        let start = Instant::now();
+        run()?;
+        (best, runs) = (best.min(start.elapsed()), runs + 1);
+    }
+    Ok(best.as_secs_f64() * 1e9 / samples as f64)
 }

@@ -3,9 +3,11 @@
 use core_linalg::kernels::{self, SlidingGram};
 use core_linalg::{Scalar, Simd, Vector};
 
-/// Fills downwards through a buffer, and jumps back to the top when it runs out of room.
+/// The recent frames of an input, for building filters of other kinds.
+///
+/// It fills downwards through a buffer, and jumps back to the top when it runs out of room.
 #[derive(Clone, Debug)]
-pub(crate) struct DelayLine<T: Scalar> {
+pub struct DelayLine<T: Scalar> {
     buffer: Vector<T>,
     head: usize,
     /// The samples that must survive a jump.
@@ -13,6 +15,7 @@ pub(crate) struct DelayLine<T: Scalar> {
 }
 
 impl<T: Scalar> DelayLine<T> {
+    /// A silent line for regressors of `weights` elements.
     pub fn new(weights: usize) -> Self {
         let kept = weights + SlidingGram::<T>::REACH;
         // Room for as many again, so that a jump costs under one copy a sample.
@@ -20,11 +23,23 @@ impl<T: Scalar> DelayLine<T> {
         Self { buffer: Vector::zeros(head + kept), head, kept }
     }
 
+    /// Makes it silent.
     pub fn clear(&mut self) {
         self.buffer.clear();
     }
 
-    /// The line, newest sample first.
+    /// Multiplies all that it holds by `factor`.
+    pub fn scale(&mut self, factor: T::Real) {
+        self.buffer[self.head..][..self.kept].iter_mut().for_each(|x| *x = x.scale(factor));
+    }
+
+    /// Adds one frame.
+    #[inline(always)]
+    pub fn push(&mut self, frame: &[T]) {
+        self.open(frame.len())[..frame.len()].copy_from_slice(frame);
+    }
+
+    /// The regressor, and some older samples after it.
     #[inline(always)]
     pub fn window(&self) -> &[T] {
         &self.buffer[self.head..]
@@ -50,7 +65,7 @@ impl<T: Scalar> DelayLine<T> {
 
     /// Adds consecutive samples of one channel.
     #[inline(always)]
-    pub fn extend(&mut self, samples: &[T]) {
+    pub(crate) fn extend(&mut self, samples: &[T]) {
         for (slot, &sample) in self.open(samples.len()).iter_mut().zip(samples.iter().rev()) {
             *slot = sample;
         }
@@ -58,7 +73,7 @@ impl<T: Scalar> DelayLine<T> {
 
     /// Takes back the last [`Self::extend`].
     #[inline(always)]
-    pub fn retract(&mut self, count: usize) {
+    pub(crate) fn retract(&mut self, count: usize) {
         self.head += count;
     }
 

@@ -2,6 +2,10 @@
 
 use core::fmt;
 
+use core_linalg::kernels::Level;
+use core_linalg::{Real, Scalar};
+use num_traits::Float;
+
 /// One of the two signals that a filter is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Signal {
@@ -28,7 +32,7 @@ impl fmt::Display for Signal {
 #[allow(missing_docs, reason = "each message says what its fields are")]
 pub enum Error {
     /// A parameter is NaN or out of range.
-    #[error("{name} is {value:?}, but must be {allowed}")]
+    #[error("{name} is {}, but must be {allowed}", Number(*.value))]
     Parameter { name: &'static str, value: f64, allowed: &'static str },
 
     /// There are no taps or channels, or more than any method takes.
@@ -61,17 +65,63 @@ pub enum Error {
     )]
     UnstableStep { sample: u64, step_size: f64, stable_step: f64 },
 
-    /// The weights left the range of the number type. The filter has been reset.
-    #[error("the filter diverged at sample {sample}: its weights outgrew this precision")]
+    /// The weights ran away. The filter has been reset.
+    #[error(
+        "the filter diverged at sample {sample}: its step is too large, or its signals need f64"
+    )]
     Diverged { sample: u64 },
 }
 
-/// Passes `value` on if it is `valid`. Conditions are written so that NaN fails them.
-pub(crate) fn require(
+/// Whole numbers with no point, and extreme ones with an exponent.
+struct Number(f64);
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            value if value == f64::from(value as i32) => write!(f, "{value}"),
+            value => write!(f, "{value:?}"),
+        }
+    }
+}
+
+/// Passes `value` on if it is `valid`. Write the condition so that NaN fails it.
+pub fn require(
     name: &'static str,
     value: f64,
     valid: bool,
     allowed: &'static str,
 ) -> Result<f64, Error> {
     if valid { Ok(value) } else { Err(Error::Parameter { name, value, allowed }) }
+}
+
+/// Refuses a slice that is not of the `expected` length.
+#[inline]
+pub fn check_length<T>(name: &'static str, values: &[T], expected: usize) -> Result<(), Error> {
+    match values.len() {
+        actual if actual == expected => Ok(()),
+        actual => Err(Error::Length { name, actual, expected }),
+    }
+}
+
+/// Refuses the frame at position `sample` if any of it is not finite, or too large to square.
+#[inline(always)]
+pub fn check_samples<T: Scalar>(frame: &[T], signal: Signal, sample: u64) -> Result<(), Error> {
+    #[cold]
+    fn refusal<T: Scalar>(value: T, signal: Signal, sample: u64) -> Error {
+        if value.re().is_finite() && value.im().is_finite() {
+            Error::TooLarge { signal, sample, limit: T::Real::SAMPLE_LIMIT.wide() }
+        } else {
+            Error::NonFinite { signal, sample }
+        }
+    }
+    match frame.iter().find(|&&x| !Level::of(x).is_within(Real::SAMPLE_LIMIT)) {
+        Some(&value) => Err(refusal(value, signal, sample)),
+        None => Ok(()),
+    }
+}
+
+/// Passes on a number above 0 that the precision of `T` can hold.
+pub(crate) fn require_positive<T: Scalar>(name: &'static str, value: f64) -> Result<f64, Error> {
+    let valid = value > 0.0 && T::Real::of(value).is_normal();
+    require(name, value, valid, "above 0, and within the range of the precision")
 }

@@ -42,13 +42,19 @@ mod guard;
 mod methods;
 mod shape;
 mod solver;
+#[cfg(feature = "fft")]
+mod subbands;
 
 pub use core_linalg::{Complex32, Complex64, Isa, Real, Scalar};
-pub use error::{Error, Signal};
+pub use delay_line::DelayLine;
+pub use error::{Error, Signal, check_length, check_samples, require};
 pub use filter::Filter;
 pub use methods::{
-    ChangWillson, ClfSolver, ConjugateGradient, Descent, Direction, GradientSolver, Liapunov, Lms,
-    Nlms, Rls, RlsSolver, StandardConjugateGradient, SteepestDescent,
+    ChangWillson, ClfSolver, ConjugateGradient, Descent, Direction, FixedStepDescent,
+    GradientSolver, Liapunov, Lms, Nlms, Rls, RlsSolver, StandardConjugateGradient,
+    SteepestDescent,
 };
 pub use shape::Shape;
-pub use solver::{Block, Levels, Method, Observation, Protection, Solver};
+pub use solver::{Block, Defaults, Levels, Method, Observation, Protection, Solver};
+#[cfg(feature = "fft")]
+pub use subbands::Subbands;

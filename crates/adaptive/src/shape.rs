@@ -37,7 +37,8 @@ impl Shape {
         10.0 * self.weights().max(32) as f64
     }
 
-    pub(crate) fn check(self) -> Result<Self, Error> {
+    /// Refuses a shape with no weights, or more than any filter takes.
+    pub fn check(self) -> Result<Self, Error> {
         let sizes =
             [("taps", self.taps), ("channels", self.channels), ("taps × channels", self.weights())];
         match sizes.into_iter().find(|(_, value)| !(1..=MAX_WEIGHTS).contains(value)) {

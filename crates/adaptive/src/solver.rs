@@ -2,8 +2,9 @@
 
 use core::fmt::Debug;
 
-use core_linalg::kernels::BLOCK;
+use core_linalg::kernels::{self, BLOCK};
 use core_linalg::{Scalar, Simd, Vector};
+use num_traits::Float;
 
 use crate::{Error, Shape};
 
@@ -14,6 +15,34 @@ pub trait Method<T: Scalar> {
 
     /// Checks the parameters and allocates all that the solver will need.
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error>;
+
+    /// Fills the parameters that the user left open, for a criterion that knows better than the
+    /// defaults for supervised filters.
+    #[must_use]
+    fn or_defaults(self, _defaults: Defaults) -> Self
+    where
+        Self: Sized,
+    {
+        self
+    }
+}
+
+/// How a solver should behave on regressors whose elements have unit power.
+#[derive(Clone, Copy, Debug)]
+pub struct Defaults {
+    /// How many samples to remember.
+    pub memory: f64,
+    /// How many samples' worth of evidence the starting weights count for.
+    pub prior: f64,
+    /// The length of a regressor.
+    pub weights: usize,
+}
+
+impl Defaults {
+    /// The LMS step that forgets as fast on white input, within what is stable on coloured input.
+    pub(crate) fn step_size(self) -> f64 {
+        self.memory.max(10.0 * self.weights as f64).recip()
+    }
 }
 
 /// Moves weights, given regressors and errors. It does not know where they come from.
@@ -28,6 +57,24 @@ pub trait Solver<T: Scalar>: Clone + Debug {
 
     /// Learns from one sample.
     fn update<S: Simd>(&mut self, simd: S, w: &mut Vector<T>, observation: Observation<T>);
+
+    /// Learns from the regressor `factor·x`, which `scratch` has room for. The observation's energy
+    /// is that of `x`, and either may be zero.
+    #[inline(always)]
+    fn update_scaled<S: Simd>(
+        &mut self,
+        simd: S,
+        w: &mut Vector<T>,
+        observation: Observation<T>,
+        factor: T,
+        scratch: &mut Vector<T>,
+    ) {
+        let energy = observation.energy * factor.abs2();
+        if energy > Float::min_positive_value() {
+            kernels::assign(simd, scratch, factor, observation.x);
+            self.update(simd, w, Observation { x: scratch, energy, ..observation });
+        }
+    }
 
     /// Learns from a block as if sample by sample, or changes neither `w` nor the errors and
     /// returns `false`.

@@ -4,14 +4,18 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
+pub const CF32: &str = "cf32_le";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     Wav,
     /// A text table, with the separator that it is written with.
     Table(char),
     Npy,
-    /// Pairs of little-endian `f32`, with no header.
-    Cf32,
+    /// Samples with no header, of a type named as SigMF names it.
+    Raw(&'static str),
+    /// Either file of a SigMF recording.
+    SigMf,
 }
 
 impl Format {
@@ -22,8 +26,14 @@ impl Format {
             "csv" => Self::Table(','),
             "tsv" | "txt" | "dat" => Self::Table('\t'),
             "npy" => Self::Npy,
-            "cf32" | "fc32" | "cfile" => Self::Cf32,
-            _ => bail!("the extension must be .wav, .csv, .tsv, .txt, .dat, .npy or .cf32"),
+            "cf32" | "fc32" | "cfile" => Self::Raw(CF32),
+            "cs16" | "sc16" | "ci16" => Self::Raw("ci16_le"),
+            "cs8" | "ci8" => Self::Raw("ci8"),
+            "cu8" => Self::Raw("cu8"),
+            "sigmf-meta" | "sigmf-data" => Self::SigMf,
+            _ => bail!(
+                "the extension must be .wav, .csv, .tsv, .txt, .dat, .npy, .cf32, .cs16, .cs8, .cu8 or .sigmf-meta"
+            ),
         })
     }
 }

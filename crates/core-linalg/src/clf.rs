@@ -84,5 +84,5 @@ pub fn conjugate_direction<T: Scalar, S: Simd>(
 /// `p ← g`, scaled so that its largest real or imaginary part is 1. A vanished `g` gives 0.
 #[inline(always)]
 pub fn normalize<T: Scalar, S: Simd>(simd: S, p: &mut Vector<T>, g: &Vector<T>) {
-    assign(simd, p, peak(simd, g).recip_or_zero(), g);
+    assign(simd, p, T::from_real(peak(simd, g).recip_or_zero()), g);
 }

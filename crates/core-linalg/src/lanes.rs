@@ -23,12 +23,13 @@ pub trait Element: Sized {
     fn lanes_max<S: Simd>(simd: S, operands: [Self::Register<S>; 2]) -> Self::Register<S>;
     fn lanes_mul_add<S: Simd>(simd: S, operands: [Self::Register<S>; 3]) -> Self::Register<S>;
     fn lanes_sum<S: Simd>(simd: S, a: Self::Register<S>) -> Self;
+    fn lanes_sum_pairs<S: Simd>(simd: S, a: Self::Register<S>) -> Complex<Self>;
     fn lanes_largest<S: Simd>(simd: S, a: Self::Register<S>) -> Self;
 }
 
 macro_rules! element {
     ($real:ty, $register:ident, $splat:ident, $splat_pair:ident, $swap:ident,
-     $add:ident, $mul:ident, $max:ident, $mul_add:ident, $sum:ident, $largest:ident) => {
+     $add:ident, $mul:ident, $max:ident, $mul_add:ident, $sum:ident, $sum_pairs:ident, $largest:ident) => {
         impl Element for $real {
             type Register<S: Simd> = S::$register;
 
@@ -70,6 +71,10 @@ macro_rules! element {
                 simd.$sum(a)
             }
             #[inline(always)]
+            fn lanes_sum_pairs<S: Simd>(simd: S, a: S::$register) -> Complex<Self> {
+                simd.$sum_pairs(cast(a))
+            }
+            #[inline(always)]
             fn lanes_largest<S: Simd>(simd: S, a: S::$register) -> Self {
                 simd.$largest(a)
             }
@@ -79,10 +84,10 @@ macro_rules! element {
 
 #[rustfmt::skip]
 element!(f32, f32s, splat_f32s, splat_c32s, swap_re_im_c32s,
-    add_f32s, mul_f32s, max_f32s, mul_add_e_f32s, reduce_sum_f32s, reduce_max_f32s);
+    add_f32s, mul_f32s, max_f32s, mul_add_e_f32s, reduce_sum_f32s, reduce_sum_c32s, reduce_max_f32s);
 #[rustfmt::skip]
 element!(f64, f64s, splat_f64s, splat_c64s, swap_re_im_c64s,
-    add_f64s, mul_f64s, max_f64s, mul_add_e_f64s, reduce_sum_f64s, reduce_max_f64s);
+    add_f64s, mul_f64s, max_f64s, mul_add_e_f64s, reduce_sum_f64s, reduce_sum_c64s, reduce_max_f64s);
 
 pub type Register<T, S> = <<T as Scalar>::Real as Element>::Register<S>;
 
@@ -287,8 +292,7 @@ impl<T: Scalar, S: Simd> Lanes<T, S> {
 
     #[inline(always)]
     pub fn dot_total(self, [straight, crossed]: Partial<T, S>) -> T {
-        let im =
-            if T::IS_COMPLEX { -self.sum(self.mul(crossed, self.minus_plus())) } else { zero() };
-        T::from_parts(self.sum(straight), im)
+        let Complex { re: even, im: odd } = T::Real::lanes_sum_pairs(self.0, crossed);
+        T::from_parts(self.sum(straight), even - odd)
     }
 }

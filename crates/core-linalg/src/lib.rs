@@ -4,7 +4,7 @@
 //! - [`kernels`] work on padded [`Vector`]s. Each is written once, for every scalar and
 //!   instruction set. [`Isa`] picks the set at run time and hands out the [`Simd`] token.
 //! - [`clf`] holds the step and direction rules that follow from a control Liapunov function.
-//! - `Matrix` (feature `faer`) wraps dense factorisations.
+//! - `Matrix` (feature `faer`) wraps dense factorisations, and `Fft` (feature `fft`) RustFFT.
 //!
 //! The crate needs only `alloc` when its `std` feature is off.
 
@@ -13,6 +13,8 @@
 extern crate alloc;
 
 pub mod clf;
+#[cfg(feature = "fft")]
+mod fft;
 mod isa;
 pub mod kernels;
 mod lanes;
@@ -21,6 +23,8 @@ mod matrix;
 mod scalar;
 mod vector;
 
+#[cfg(feature = "fft")]
+pub use fft::Fft;
 pub use isa::Isa;
 #[cfg(feature = "faer")]
 pub use matrix::Matrix;

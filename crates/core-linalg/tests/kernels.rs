@@ -113,8 +113,8 @@ impl Check for Vectors {
         assert_close(&[level.energy], [dot(&xs, &xs)], len);
         assert_close(&[kernels::wide_energy(&x)], [dot(&xs, &xs)], 8 * len);
         assert_eq!(kernels::peak(simd, &x).wide(), peak);
-        kernels::assign(simd, &mut out, b.re(), &x);
-        assert_vector(&out, mixed(T::zero(), T::from_real(b.re())), 1);
+        kernels::assign(simd, &mut out, b, &x);
+        assert_vector(&out, mixed(T::zero(), b), 1);
 
         assert_close(&kernels::dots(simd, &x, [&y, &x]), [dot(&xs, &ys), dot(&xs, &xs)], len);
 

@@ -1,4 +1,4 @@
-//! Line charts as SVG.
+//! Charts as SVG.
 
 use std::ops::Range;
 
@@ -10,6 +10,8 @@ const HEIGHT: u32 = 380;
 /// The legend has a strip of its own, so that it hides no curve.
 const LEGEND_WIDTH: u32 = 190;
 const LEGEND_ROWS: usize = 13;
+/// The width of the area inside the axes over its height.
+const ASPECT: f64 = 2.14;
 const FONT: &str = "sans-serif";
 
 /// Okabe and Ito's colours, which stay distinct for colour-blind readers.
@@ -30,12 +32,24 @@ pub struct Curve {
     pub name: String,
     /// The `(x, y)` points. Those that are not finite are left out.
     pub points: Vec<(f64, f64)>,
+    /// Whether they are drawn as separate dots.
+    pub scattered: bool,
 }
 
 impl Curve {
+    /// A line through `points`.
+    pub fn line(name: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self { name: name.into(), points: points.into_iter().collect(), scattered: false }
+    }
+
+    /// A dot at each of `points`. A chart with dots has the same scale on both axes.
+    pub fn dots(name: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self { scattered: true, ..Self::line(name, points) }
+    }
+
     /// A line through `values` at `x = 0, 1, 2, …`.
     pub fn indexed(name: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Self {
-        Self { name: name.into(), points: (0u32..).map(f64::from).zip(values).collect() }
+        Self::line(name, (0u32..).map(f64::from).zip(values))
     }
 
     fn finite(&self) -> impl Iterator<Item = (f64, f64)> {
@@ -78,7 +92,11 @@ impl Chart {
         area.fill(&WHITE)?;
         let (plot, legend) = area.split_horizontally(WIDTH - LEGEND_WIDTH);
         let points = || self.curves.iter().flat_map(Curve::finite);
-        let (x, y) = (span(points().map(|p| p.0), 0.0), span(points().map(|p| p.1), 0.04));
+        let (mut x, mut y) = (span(points().map(|p| p.0), 0.0), span(points().map(|p| p.1), 0.04));
+        if self.curves.iter().any(|curve| curve.scattered) {
+            y = span(points().flat_map(|(x, y)| [x, -x, y, -y]), 0.04);
+            x = ASPECT * y.start..ASPECT * y.end;
+        }
         let mut axes = ChartBuilder::on(&plot)
             .caption(&self.title, (FONT, 20))
             .margin(14)
@@ -100,9 +118,15 @@ impl Chart {
 
         for (i, curve) in self.curves.iter().enumerate().rev() {
             let colour = COLOURS[i % COLOURS.len()];
-            axes.draw_series(LineSeries::new(curve.finite(), colour.stroke_width(2)))?;
-            if curve.points.len() <= 40 {
-                axes.draw_series(curve.finite().map(|at| Circle::new(at, 3, colour.filled())))?;
+            let few = curve.points.len() <= 64;
+            if !curve.scattered {
+                axes.draw_series(LineSeries::new(curve.finite(), colour.stroke_width(2)))?;
+            }
+            if curve.scattered || few {
+                let radius = if few { 3 } else { 1 };
+                axes.draw_series(
+                    curve.finite().map(|at| Circle::new(at, radius, colour.filled())),
+                )?;
             }
             if i < LEGEND_ROWS {
                 let y = 56 + 22 * i as i32;

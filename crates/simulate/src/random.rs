@@ -45,6 +45,20 @@ impl Random {
         unit_power(sign(1), sign(2))
     }
 
+    /// ±1, or of uniform phase if `T` is complex.
+    pub fn unit_modulus<T: Scalar>(&mut self) -> T {
+        if !T::IS_COMPLEX {
+            return self.symbol();
+        }
+        let (sin, cos) = libm::sincos(TAU * self.uniform());
+        Complex64::new(cos, sin).cast()
+    }
+
+    /// `len` draws from `points`, each as likely as the next.
+    pub fn choose<T: Copy>(&mut self, points: &[T], len: usize) -> Vec<T> {
+        (0..len).map(|_| points[(self.uniform() * points.len() as f64) as usize]).collect()
+    }
+
     /// White Gaussian noise.
     pub fn white<T: Scalar>(&mut self, len: usize, rms: f64) -> Vec<T> {
         let mut noise = vec![T::zero(); len];

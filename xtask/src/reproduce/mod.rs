@@ -1,5 +1,7 @@
 //! `cargo xtask reproduce`: the papers' experiments, run through the public API.
 
+mod antennas;
+mod cdma;
 mod chapter2;
 mod contenders;
 mod cost;
@@ -18,7 +20,7 @@ pub struct Options {
     /// Which to run, such as table-2.1 or figure-2.12; all by default
     #[arg(value_name = "EXPERIMENT")]
     experiments: Vec<String>,
-    /// A folder of outside data sets. The experiments of chapter 2 generate all their data
+    /// A folder of outside data sets. The experiments of chapters 2 and 3 generate all their data
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
 }
@@ -28,7 +30,7 @@ struct Experiment {
     run: fn() -> Result<Findings>,
 }
 
-const EXPERIMENTS: [Experiment; 11] = [
+const EXPERIMENTS: [Experiment; 21] = [
     Experiment { name: "table-2.1", run: chapter2::equalization_table },
     Experiment { name: "figure-2.12", run: || chapter2::equalizer(0).figure() },
     Experiment { name: "figure-2.13", run: || chapter2::equalizer(1).figure() },
@@ -39,7 +41,17 @@ const EXPERIMENTS: [Experiment; 11] = [
     Experiment { name: "figure-2.18", run: || chapter2::predictor(0).figure() },
     Experiment { name: "figure-2.19", run: || chapter2::predictor(1).figure() },
     Experiment { name: "table-2.4", run: chapter2::misadjustment_table },
-    Experiment { name: "table-2.5", run: cost::table },
+    Experiment { name: "table-2.5", run: cost::supervised },
+    Experiment { name: "figure-2.21", run: || cdma::constrained(3) },
+    Experiment { name: "figure-2.22", run: || cdma::constrained(5) },
+    Experiment { name: "figure-3.11", run: antennas::sinr_figure },
+    Experiment { name: "figure-3.12", run: || antennas::pattern_figure(0) },
+    Experiment { name: "figure-3.13", run: || antennas::pattern_figure(1) },
+    Experiment { name: "figure-3.14", run: || antennas::error_figure(20) },
+    Experiment { name: "figure-3.15", run: || antennas::error_figure(200) },
+    Experiment { name: "figure-3.16", run: || cdma::blind(3) },
+    Experiment { name: "figure-3.17", run: || cdma::blind(5) },
+    Experiment { name: "table-3.2", run: cost::blind },
 ];
 
 pub fn run(options: &Options) -> Result<()> {
@@ -76,7 +88,7 @@ mod tests {
     use super::*;
 
     fn tables() -> impl Iterator<Item = Report> {
-        let seeded = |name: &str| name.starts_with("table") && name != "table-2.5";
+        let seeded = |name: &str| name.starts_with("table-2") && name != "table-2.5";
         let tables = EXPERIMENTS.into_iter().filter(move |experiment| seeded(experiment.name));
         tables.map(|Experiment { name, run }| Report { name, findings: run().unwrap() })
     }
@@ -89,6 +101,40 @@ mod tests {
         for cell in cells {
             assert_eq!(cell.verdict == Verdict::Matches, cell.case != "FIR 10", "{cell:?}");
         }
+    }
+
+    fn measured(findings: Result<Findings>, case: &str) -> Vec<(&'static str, f64)> {
+        let rows = findings.unwrap().rows.into_iter().filter(|row| row.case.starts_with(case));
+        let values: Vec<_> = rows.map(|row| (row.method, row.measured.unwrap())).collect();
+        assert!(!values.is_empty(), "{case}");
+        values
+    }
+
+    #[test]
+    fn the_array_comes_near_the_best_sinr_and_a_look_direction_prevents_capture() {
+        for (method, shortfall) in measured(antennas::sinr_figure(), "dB below") {
+            assert!(method == "SGD-CMA" || shortfall < 0.6, "{method}: {shortfall}");
+        }
+        for (method, found) in measured(antennas::sinr_figure(), "runs of 20") {
+            assert_eq!(found, 20.0, "{method}");
+        }
+    }
+
+    #[test]
+    fn blind_cdma_detects_the_user_only_on_raw_input() {
+        let clf = |&(method, _): &(&str, f64)| method != "CSGD-CMA";
+        assert!(
+            measured(cdma::blind(3), "bit error rate, as")
+                .into_iter()
+                .filter(clf)
+                .all(|(_, rate)| rate > 0.4)
+        );
+        assert!(
+            measured(cdma::blind(3), "bit error rate, raw")
+                .into_iter()
+                .filter(clf)
+                .all(|(_, rate)| rate < 0.03)
+        );
     }
 
     #[test]

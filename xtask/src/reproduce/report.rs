@@ -67,9 +67,9 @@ impl Row {
     pub fn cells(&self, digits: usize) -> [String; 5] {
         let number = |value: Option<f64>| match value {
             None => "-".into(),
-            Some(value) if value.fract() == 0.0 && value < 1e6 => format!("{value}"),
-            Some(value) if (0.1..1000.0).contains(&value) => {
-                let decimals = (digits as f64 - 1.0 - value.log10().floor()).max(0.0);
+            Some(value) if value.fract() == 0.0 && value.abs() < 1e6 => format!("{value}"),
+            Some(value) if (0.1..1000.0).contains(&value.abs()) => {
+                let decimals = (digits as f64 - 1.0 - value.abs().log10().floor()).max(0.0);
                 format!("{value:.*}", decimals as usize)
             }
             Some(value) => format!("{value:.*e}", digits - 1),
@@ -123,7 +123,7 @@ impl fmt::Display for Report {
         let Findings { title, rows, .. } = &self.findings;
         let width = rows.iter().map(|row| row.case.chars().count()).max().unwrap_or(0);
         let line = |[method, case, published, measured, verdict]: [String; 5]| {
-            format!("  {method:8}{case:width$}{published:>11}{measured:>11}  {verdict}")
+            format!("  {method:13}{case:width$}{published:>11}{measured:>11}  {verdict}")
         };
         writeln!(f, "{}: {title}\n{}", self.name, line(COLUMNS.map(String::from)))?;
         let (notes, numbers) = self.findings.footnotes();

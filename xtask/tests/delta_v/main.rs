@@ -7,48 +7,66 @@
 //! - P3: SD-CLF on the residual changes `gᴴg` by `−(1 − |δ|²)·|qᴴg̃|² / qᴴq`.
 //! - P4: each direction of CG-CLF is `R`-conjugate to the last.
 //! - P5: RLS solves `R·w = b`, and its error after the update is `e·(1 − (1 + δ)*·c·xᴴu)`.
+//! - P6: constrained weights keep `Cᴴw = f`, and follow the papers' projected recursions.
+//!
+//! P1 to P4 are checked for supervised, constrained, blind and constrained blind filters. For the blind
+//! ones they are known as T1 (P1), T2 (P3), T3 and T4 (P2), and T5 (P4, with `pᴴg = −δ·pᴴg̃`).
 //!
 //! `R`, `b` and `V` are rebuilt from the data in double precision. The filters are asked only for
 //! their weights, their direction, and the size of their ridge and damping.
 
 mod oracle;
+mod projected;
 mod stream;
+mod subject;
 
 use adaptive::{
-    ChangWillson, Complex32, Complex64 as C, ConjugateGradient, Direction, Filter, Liapunov, Rls,
-    Scalar, SteepestDescent,
+    ChangWillson, Complex32, Complex64 as C, ConjugateGradient, Direction, Filter,
+    FixedStepDescent, Liapunov, Rls, Scalar, SteepestDescent,
 };
 use proptest::test_runner::TestCaseResult;
 use proptest::{prop_assert, prop_assume};
 
 use oracle::{Equations, dot, epsilon, minus, norm, wide};
+use projected::p6_the_constraints_hold_as_in_the_projected_recursions;
 use stream::{Case, Reading, Step, for_all_cases};
+use subject::Setting;
 
-macro_rules! for_all_scalars {
-    ($($property:ident),+ $(,)?) => {$(
+/// Makes a test of each property for each scalar, in one setting.
+macro_rules! suite {
+    ($suite:ident, blind: $blind:literal, constrained: $constrained:literal, $($more:ident),*) => {
+        mod $suite {
+            const SETTING: crate::Setting = crate::Setting { blind: $blind, constrained: $constrained };
+            suite!(@properties
+                p1_the_carried_residual_is_the_true_one,
+                p2_conjugate_gradients_lower_the_cost,
+                p2_steepest_descent_lowers_the_cost,
+                p3_steepest_descent_lowers_the_residual,
+                p4_directions_are_conjugate
+                $(, $more)*
+            );
+        }
+    };
+    (@properties $($property:ident),+) => {$(
         mod $property {
-            for_all_scalars!(@test $property, f32, f32);
-            for_all_scalars!(@test $property, f64, f64);
-            for_all_scalars!(@test $property, c32, super::Complex32);
-            for_all_scalars!(@test $property, c64, super::C);
+            suite!(@test $property, f32, f32);
+            suite!(@test $property, f64, f64);
+            suite!(@test $property, c32, crate::Complex32);
+            suite!(@test $property, c64, crate::C);
         }
     )+};
     (@test $property:ident, $name:ident, $scalar:ty) => {
         #[test]
         fn $name() {
-            super::for_all_cases(super::$property::<$scalar>);
+            crate::for_all_cases(super::SETTING, crate::$property::<$scalar>);
         }
     };
 }
 
-for_all_scalars!(
-    p1_the_carried_residual_is_the_true_one,
-    p2_conjugate_gradients_lower_the_cost,
-    p2_steepest_descent_lowers_the_cost,
-    p3_steepest_descent_lowers_the_residual,
-    p4_directions_are_conjugate,
-    p5_rls_is_exact,
-);
+suite!(supervised, blind: false, constrained: false, p5_rls_is_exact);
+suite!(with_constraints, blind: false, constrained: true, p6_the_constraints_hold_as_in_the_projected_recursions);
+suite!(blind, blind: true, constrained: false,);
+suite!(blind_with_constraints, blind: true, constrained: true, p6_the_constraints_hold_as_in_the_projected_recursions);
 
 /// Runs a CLF filter over a case, and gives each [`Step`] to `check`. A macro, because the bound
 /// that says "has a CLF solver" is not public.
@@ -56,8 +74,8 @@ macro_rules! each_step {
     ($scalar:ty, $case:expr, $method:expr, $check:expr) => {{
         let method = $method.forgetting_factor($case.lambda);
         let method = $case.ridge.map_or(method, |ridge| method.regularization(ridge));
-        $case.steps(
-            Filter::<$scalar, _>::new($case.shape, method)?,
+        $case.steps::<$scalar, _>(
+            method,
             |solver| Reading {
                 residual: wide(solver.residual()),
                 direction: wide(solver.direction()),
@@ -85,7 +103,11 @@ fn p1_the_carried_residual_is_the_true_one<T: Scalar>(case: &Case) -> TestCaseRe
     each_step!(T, case, ConjugateGradient::default(), check)?;
     each_step!(T, case, steepest(Liapunov::Residual, case), check)?;
     each_step!(T, case, steepest(Liapunov::Cost, case), check)?;
-    each_step!(T, case, ChangWillson::default(), check)
+    if case.setting.blind {
+        each_step!(T, case, FixedStepDescent::new(1e-4), check)
+    } else {
+        each_step!(T, case, ChangWillson::default(), check)
+    }
 }
 
 /// Counts the steps whose ΔV stands clear of rounding, so that a suite cannot pass by excusing all.
@@ -128,7 +150,7 @@ impl Descents {
         let rounding = 2.0 * norm(&minus(after, before)) * step.residual_rounding
             + 2.0 * norm(&g) * step.weight_rounding
             + 64.0 * f64::EPSILON * old;
-        self.check(step, new - old, -step.efficiency * best, rounding)?;
+        self.check(step, new - old, -(1.0 - step.delta.norm_sqr()) * best, rounding)?;
 
         // The same change, as V = gᴴR⁻¹g.
         let change = equations.liapunov(after) - equations.liapunov(before);
@@ -163,7 +185,7 @@ fn p3_steepest_descent_lowers_the_residual<T: Scalar>(case: &Case) -> TestCaseRe
         let rounding = 4.0 * residual_rounding * (norm(&g) + residual_rounding);
         let carried = norm(&step.next_equations.residual(after));
         prop_assert!((step.descent.value.sqrt() - carried).abs() <= *residual_rounding);
-        descents.check(step, new - old, -step.efficiency * best, rounding)
+        descents.check(step, new - old, -(1.0 - step.delta.norm_sqr()) * best, rounding)
     };
     each_step!(T, case, steepest(Liapunov::Residual, case), check)?;
     descents.finish()
@@ -176,6 +198,11 @@ fn p4_directions_are_conjugate<T: Scalar>(case: &Case) -> TestCaseResult {
         let (p, next, g) =
             (&step.direction_before, &step.direction_after, &step.equations.residual(&step.after));
         let q = step.equations.times(p);
+        let left = dot(p, g) + step.delta * dot(p, &step.equations.residual(&step.before));
+        prop_assert!(
+            left.norm() <= 4.0 * norm(p) * step.residual_rounding,
+            "pᴴg + δ·pᴴg̃ = {left:e}"
+        );
         if norm(p) > 0.0 && norm(next) > 0.0 {
             // The new direction is a difference of two vectors, scaled up to unit size.
             let beta = dot(&q, g) / dot(p, &q);
@@ -196,7 +223,7 @@ fn p5_rls_is_exact<T: Scalar>(case: &Case) -> TestCaseResult {
     let mut exact = Filter::<T, _>::new(case.shape, method)?;
     let mut perturbed = exact.clone();
     perturbed.set_gain(case.gain())?;
-    let mut equations = Equations::new::<T>(case, ridge);
+    let mut equations = Equations::new::<T>(case, ridge, vec![C::ZERO; case.shape.weights()]);
     let mut rounding = 0.0;
 
     for (frame, x, d) in case.samples::<T>() {

@@ -38,10 +38,16 @@ pub struct Equations {
 }
 
 impl Equations {
-    pub fn new<T: Scalar>(case: &Case, ridge: f64) -> Self {
-        let (lambda, order) = (T::Real::of(case.lambda).wide(), case.shape.weights());
-        let ridges = vec![(ridge, vec![C::ZERO; order])];
-        Self { lambda, order, samples: Vec::new(), ridges, dampings: Vec::new() }
+    /// With a ridge about the weights at the `start`.
+    pub fn new<T: Scalar>(case: &Case, ridge: f64, start: Vec<C>) -> Self {
+        let (lambda, order) = (T::Real::of(case.lambda).wide(), start.len());
+        Self {
+            lambda,
+            order,
+            samples: Vec::new(),
+            ridges: vec![(ridge, start)],
+            dampings: Vec::new(),
+        }
     }
 
     pub fn observe(&mut self, x: &[C], d: C) {

@@ -1,16 +1,18 @@
 //! Random cases, and a filter run over one beside the oracle.
 
-use adaptive::{Complex64 as C, Descent, Filter, Method, Scalar, Shape};
+use adaptive::{Complex64 as C, Descent, Method, Scalar, Shape};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestRunner};
 use simulate::{Random, autoregressive};
 
 use crate::oracle::{Equations, dot, epsilon, minus, norm, wide};
+use crate::subject::{Setting, Subject};
 
 const SAMPLES: usize = 60;
 
 #[derive(Clone, Debug)]
 pub struct Case {
+    pub setting: Setting,
     pub shape: Shape,
     pub lambda: f64,
     /// The regularisation. Without one, the filter is at its defaults and damps itself.
@@ -23,7 +25,7 @@ pub struct Case {
     delta: (f64, f64),
     /// The pole that colours the input.
     colour: f64,
-    seed: u64,
+    pub seed: u64,
 }
 
 /// Dense and shifted stores, one channel and several, and matrices of more than one panel.
@@ -39,7 +41,7 @@ fn shapes() -> impl Strategy<Value = Shape> {
 }
 
 prop_compose! {
-    fn cases()(
+    fn cases(setting: Setting)(
         shape in shapes(),
         lambda in prop_oneof![0.9..1.0, Just(1.0)],
         ridge in prop::option::of(prop_oneof![1 => Just(0.0), 3 => 0.01..10.0]),
@@ -49,24 +51,28 @@ prop_compose! {
         colour in -0.8..0.8,
         seed: u64,
     ) -> Case {
-        let level = 10f64.powf(exponent);
+        // A blind filter is always given a ridge, and scales its input to unit power.
+        let level = if setting.blind { 1.0 } else { 10f64.powf(exponent) };
+        let ridge = if setting.blind { Some(ridge.map_or(1.0, |ridge: f64| ridge.max(1.0))) } else { ridge };
+        let shape = if setting.constrained && shape.weights() < 4 { Shape::from(4) } else { shape };
         let ridge = ridge.map(|ridge| ridge * level * level);
-        Case { shape, lambda, ridge, level, printed, delta, colour, seed }
+        Case { setting, shape, lambda, ridge, level, printed, delta, colour, seed }
     }
 }
 
 /// `PROPTEST_CASES` and `PROPTEST_RNG_SEED` override the count and the seed.
-pub fn for_all_cases(property: fn(&Case) -> TestCaseResult) {
+pub fn for_all_cases(setting: Setting, property: fn(&Case) -> TestCaseResult) {
     let fixed = Config { cases: 48, rng_seed: RngSeed::Fixed(2008), ..Config::default() };
     let config = proptest::test_runner::contextualize_config(fixed);
     // Cases that a property sets aside must stay a minority.
     let config = Config { max_global_rejects: config.cases, failure_persistence: None, ..config };
-    if let Err(failure) = TestRunner::new(config).run(&cases(), |case| property(&case)) {
+    if let Err(failure) = TestRunner::new(config).run(&cases(setting), |case| property(&case)) {
         panic!("{failure}");
     }
 }
 
 /// What a CLF solver shows of itself.
+#[derive(PartialEq)]
 pub struct Reading {
     pub residual: Vec<C>,
     pub direction: Vec<C>,
@@ -87,8 +93,7 @@ pub struct Step<'a> {
     pub direction_after: Vec<C>,
     pub carried_residual: Vec<C>,
     pub descent: Descent,
-    /// `1 − |δ|²`.
-    pub efficiency: f64,
+    pub delta: C,
     /// Bounds on what rounding has done to `g`, to `w` in this step, and to the running cost.
     pub residual_rounding: f64,
     pub weight_rounding: f64,
@@ -121,35 +126,40 @@ impl Case {
 
     pub fn steps<T: Scalar, M: Method<T>>(
         &self,
-        mut filter: Filter<T, M>,
+        method: M,
         read: impl Fn(&M::Solver) -> Reading,
         mut check: impl FnMut(&Step) -> TestCaseResult,
     ) -> TestCaseResult {
-        filter.set_gain(self.gain())?;
-        let efficiency = 1.0 - (self.gain::<T>().cast::<C>() - 1.0).norm_sqr();
-        let mut equations = Equations::new::<T>(self, self.ridge.unwrap_or(0.0));
+        let mut subject = Subject::<T, M>::new(self, method)?;
+        let delta = self.gain::<T>().cast::<C>() - 1.0;
+        let mut equations =
+            Equations::new::<T>(self, self.ridge.unwrap_or(0.0), subject.free_weights());
         let (mut residual_rounding, mut cost_rounding) = (0.0, 0.0);
 
         for (frame, x, d) in self.samples::<T>() {
-            let (before, direction_before) =
-                (wide(filter.weights()), read(filter.solver()).direction);
-            filter.step_frame(&frame, d)?;
-            let after = wide(filter.weights());
-            let Reading { residual, direction, ridge, damping, descent } = read(filter.solver());
-            equations.observe(&x, d.cast());
+            let (before, earlier) = (subject.free_weights(), read(subject.solver()));
+            let sample = subject.step(&frame, &x, d)?;
+            let (after, later) = (subject.free_weights(), read(subject.solver()));
+            // A blind filter holds while its line fills, and on regressors far from the mean level.
+            if self.setting.blind && later == earlier {
+                continue;
+            }
+            let (direction_before, Reading { residual, direction, ridge, damping, descent }) =
+                (earlier.direction, later);
+            equations.observe(&sample.regressor, sample.target);
             equations.raise_ridge(ridge, &before);
             let mut next_equations = equations.clone();
             next_equations.set_damping(damping, &after);
 
             // Rounding errors of successive samples add as independent ones do, and fade.
-            let weight_rounding = 4.0 * epsilon::<T>() * norm(&before).max(norm(&after));
-            let from_error = 4.0 * epsilon::<T>() * d.cast::<C>().norm() * norm(&x);
-            let fresh =
-                from_error + equations.trace().max(next_equations.trace()) * weight_rounding;
+            let weight_rounding =
+                4.0 * epsilon::<T>() * sample.size.max(norm(&before)).max(norm(&after));
+            let fresh = 4.0 * epsilon::<T>() * sample.gradient_size
+                + equations.trace().max(next_equations.trace()) * weight_rounding;
             residual_rounding = f64::hypot(equations.lambda * residual_rounding, fresh);
             cost_rounding = equations.lambda * cost_rounding
                 + 2.0 * norm(&minus(&after, &before)) * residual_rounding
-                + 64.0 * epsilon::<T>() * equations.cost(&before);
+                + 64.0 * epsilon::<T>() * (equations.cost(&before) + sample.error_size.powi(2));
 
             check(&Step {
                 equations: &equations,
@@ -160,7 +170,7 @@ impl Case {
                 direction_after: direction,
                 carried_residual: residual,
                 descent,
-                efficiency,
+                delta,
                 residual_rounding,
                 weight_rounding,
                 cost_rounding,

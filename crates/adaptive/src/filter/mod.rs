@@ -9,7 +9,7 @@ use core_linalg::{Isa, Real, Scalar, Vector};
 use num_traits::Float;
 
 use crate::delay_line::DelayLine;
-use crate::error::require;
+use crate::error::{check_length, require};
 use crate::guard::Guard;
 use crate::{Error, Method, Shape, Solver};
 use stream::{Process, Step};
@@ -170,13 +170,5 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         self.solver.reset();
         self.guard.reset();
         self.skipped = self.shape.taps;
-    }
-}
-
-#[inline]
-fn check_length<T>(name: &'static str, values: &[T], expected: usize) -> Result<(), Error> {
-    match values.len() {
-        actual if actual == expected => Ok(()),
-        actual => Err(Error::Length { name, actual, expected }),
     }
 }

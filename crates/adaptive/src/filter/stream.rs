@@ -6,7 +6,7 @@ use num_traits::Float;
 
 use super::Filter;
 use crate::guard::Measured;
-use crate::{Block, Error, Method, Observation, Protection, Signal, Solver};
+use crate::{Block, Error, Method, Observation, Protection, Signal, Solver, check_samples};
 
 /// Below this many samples, setting up a block costs more than it saves.
 const SHORTEST_BLOCK: usize = 8;
@@ -73,9 +73,10 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
             [x] => Level::of(*x),
             _ => kernels::level(simd, frame),
         };
-        if !(input.is_within(Real::SAMPLE_LIMIT) && Level::of(d).is_within(Real::SAMPLE_LIMIT)) {
-            return Err(self.refuse(frame, d));
+        if !input.is_within(Real::SAMPLE_LIMIT) {
+            check_samples(frame, Signal::Input, self.position)?;
         }
+        check_samples(&[d], Signal::Desired, self.position)?;
         if self.interrupts(input) {
             self.interrupt(input);
         }
@@ -226,19 +227,5 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         let blamed = self.solver.blame(self.position, self.guard.limiter.input_peak());
         self.forget();
         blamed.unwrap_or(Error::Diverged { sample: self.position })
-    }
-
-    #[cold]
-    fn refuse(&self, frame: &[T], d: T) -> Error {
-        let (sample, limit) = (self.position, T::Real::SAMPLE_LIMIT);
-        let (signal, value) = match frame.iter().find(|&&x| !Level::of(x).is_within(limit)) {
-            Some(&x) => (Signal::Input, x),
-            None => (Signal::Desired, d),
-        };
-        if value.re().is_finite() && value.im().is_finite() {
-            Error::TooLarge { signal, sample, limit: limit.wide() }
-        } else {
-            Error::NonFinite { signal, sample }
-        }
     }
 }

@@ -4,7 +4,7 @@ use core_linalg::{Scalar, Simd, Vector, clf};
 
 use super::clf_solver::{ClfSolver, Law, Plant};
 use super::window::{Window, window_setters};
-use crate::{Error, Method, Observation, Shape};
+use crate::{Defaults, Error, Method, Observation, Shape};
 
 /// CG-CLF: one conjugate-gradient step on the weighted least-squares problem for each sample,
 /// with both gains chosen to make `V = gᴴR⁻¹g` fall fastest.
@@ -31,6 +31,10 @@ impl ConjugateGradient {
 
 impl<T: Scalar> Method<T> for ConjugateGradient {
     type Solver = ClfSolver<T, Self>;
+
+    fn or_defaults(self, defaults: Defaults) -> Self {
+        Self { window: self.window.or(defaults) }
+    }
 
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
         ClfSolver::new("CG-CLF", *self, self.window, self.window.protection(), shape)

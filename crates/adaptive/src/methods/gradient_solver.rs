@@ -4,6 +4,7 @@ use core::fmt::Debug;
 
 use core_linalg::kernels::{self, BLOCK, SlidingGram};
 use core_linalg::{Scalar, Simd, Vector};
+use num_traits::Zero;
 
 use crate::{Block, Error, Levels, Observation, Protection, Shape, Solver};
 
@@ -51,6 +52,24 @@ impl<T: Scalar, Rule: StepRule<T::Real>> Solver<T> for GradientSolver<T, Rule> {
     fn update<S: Simd>(&mut self, simd: S, w: &mut Vector<T>, observation: Observation<T>) {
         let Observation { x, energy, error, gain, .. } = observation;
         kernels::add_scaled(simd, w, gain.scale(self.rule.step(energy)) * error.conj(), x);
+        self.gram.interrupt();
+    }
+
+    /// The update is linear in the regressor, so the factor can go on the error.
+    #[inline(always)]
+    fn update_scaled<S: Simd>(
+        &mut self,
+        simd: S,
+        w: &mut Vector<T>,
+        observation: Observation<T>,
+        factor: T,
+        _scratch: &mut Vector<T>,
+    ) {
+        let Observation { x, energy, error, gain, .. } = observation;
+        let step = gain.scale(self.rule.step(energy * factor.abs2())) * factor;
+        // A modulus error is real, and the next output waits for this product.
+        let step = if error.im().is_zero() { step.scale(error.re()) } else { step * error.conj() };
+        kernels::add_scaled(simd, w, step, x);
         self.gram.interrupt();
     }
 

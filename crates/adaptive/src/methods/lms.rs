@@ -1,11 +1,10 @@
 //! LMS.
 
 use core_linalg::{Real, Scalar};
-use num_traits::Float;
 
 use super::gradient_solver::{GradientSolver, StepRule};
-use crate::error::require;
-use crate::{Error, Levels, Method, Protection, Shape};
+use crate::error::require_positive;
+use crate::{Defaults, Error, Levels, Method, Protection, Shape};
 
 /// Least mean squares: `w ← w + μ·x·conj(e)`.
 ///
@@ -46,13 +45,13 @@ impl Lms {
 impl<T: Scalar> Method<T> for Lms {
     type Solver = GradientSolver<T, LmsStep<T::Real>>;
 
+    fn or_defaults(self, defaults: Defaults) -> Self {
+        self.step_size(self.step_size.unwrap_or(defaults.step_size()))
+    }
+
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
         let rule = match self.step_size {
-            Some(mu) => {
-                let valid = mu > 0.0 && T::Real::of(mu).is_normal();
-                let allowed = "above 0, and within the range of the precision";
-                LmsStep::Fixed(require("step_size", mu, valid, allowed)?)
-            }
+            Some(mu) => LmsStep::Fixed(require_positive::<T>("step_size", mu)?),
             None => LmsStep::FromLevel { inverse: num_traits::zero() },
         };
         Ok(GradientSolver::new(rule, shape))

@@ -3,6 +3,7 @@
 mod baselines;
 mod clf_solver;
 mod conjugate_gradient;
+mod fixed_step_descent;
 mod gradient_solver;
 mod lms;
 mod nlms;
@@ -13,6 +14,7 @@ mod window;
 pub use baselines::{ChangWillson, StandardConjugateGradient};
 pub use clf_solver::{ClfSolver, Descent};
 pub use conjugate_gradient::ConjugateGradient;
+pub use fixed_step_descent::FixedStepDescent;
 pub use gradient_solver::GradientSolver;
 pub use lms::Lms;
 pub use nlms::Nlms;

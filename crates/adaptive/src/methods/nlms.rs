@@ -5,30 +5,24 @@ use core_linalg::{Real, Scalar};
 use super::gradient_solver::{GradientSolver, StepRule};
 use super::window::{check_regularization, protection_with};
 use crate::error::require;
-use crate::{Error, Levels, Method, Protection, Shape};
+use crate::{Defaults, Error, Levels, Method, Protection, Shape};
 
 /// Normalised LMS: `w ← w + μ·x·conj(e) / (δ + xᴴx)`.
 ///
 /// By default `δ` follows the signals. It is the regressor energy at which the filter's output
 /// would be as loud as the error, recent or lasting, so a regressor that is lost in the noise moves the
 /// weights little.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Nlms {
-    step_size: f64,
+    step_size: Option<f64>,
     regularization: Option<f64>,
-}
-
-impl Default for Nlms {
-    fn default() -> Self {
-        Self { step_size: 0.5, regularization: None }
-    }
 }
 
 impl Nlms {
     /// `μ`, between 0 and 2. The default is 0.5; 1 converges fastest, and less leaves less noise.
     #[must_use]
     pub fn step_size(self, step_size: f64) -> Self {
-        Self { step_size, ..self }
+        Self { step_size: Some(step_size), ..self }
     }
 
     /// Fixes `δ`, in units of input power, with the textbook's start-up in place of the level
@@ -42,8 +36,18 @@ impl Nlms {
 impl<T: Scalar> Method<T> for Nlms {
     type Solver = GradientSolver<T, NlmsStep<T::Real>>;
 
+    fn or_defaults(self, defaults: Defaults) -> Self {
+        // The regulariser is about as large as the energy, and so halves the step.
+        Self {
+            step_size: self
+                .step_size
+                .or(Some(2.0 * defaults.step_size() * defaults.weights as f64)),
+            regularization: self.regularization.or(Some(defaults.prior)),
+        }
+    }
+
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
-        let mu = self.step_size;
+        let mu = self.step_size.unwrap_or(0.5);
         let rule = NlmsStep {
             mu: Real::of(require("step_size", mu, mu > 0.0 && mu < 2.0, "between 0 and 2")?),
             delta: Real::of(check_regularization::<T>(self.regularization.unwrap_or(0.0))?),

@@ -5,8 +5,8 @@ use core_linalg::{Real, Scalar, Simd, Vector};
 use num_traits::{Float, one, zero};
 
 use super::window::{Window, window_setters};
-use crate::error::require;
-use crate::{Error, Method, Observation, Protection, Shape, Solver};
+use crate::error::require_positive;
+use crate::{Defaults, Error, Method, Observation, Protection, Shape, Solver};
 
 /// The default starting `R`, as a share of the first regressor's energy per channel.
 const FIRST_RIDGE: f64 = 0.01;
@@ -39,12 +39,14 @@ impl Rls {
 impl<T: Scalar> Method<T> for Rls {
     type Solver = RlsSolver<T>;
 
+    fn or_defaults(self, defaults: Defaults) -> Self {
+        Self { window: self.window.or(defaults) }
+    }
+
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
         shape.check_matrix("RLS")?;
         if let Some(ridge) = self.window.regularization {
-            let valid = ridge > 0.0 && T::Real::of(ridge).is_normal();
-            let allowed = "above 0, and within the range of the precision";
-            require("regularization", ridge, valid, allowed)?;
+            require_positive::<T>("regularization", ridge)?;
         }
         let order = shape.weights();
         // Cancellation leaves half the digits of Q at this ratio.

@@ -5,7 +5,7 @@ use core_linalg::{Real, Scalar, Simd, Vector, kernels};
 
 use super::clf_solver::{ClfSolver, Law, Plant};
 use super::window::{Window, window_setters};
-use crate::{Error, Method, Observation, Shape};
+use crate::{Defaults, Error, Method, Observation, Shape};
 
 /// SD-CLF: one step along the residual for each sample, of the size that makes `V` fall most.
 ///
@@ -62,6 +62,10 @@ impl SteepestDescent {
 
 impl<T: Scalar> Method<T> for SteepestDescent {
     type Solver = ClfSolver<T, Self>;
+
+    fn or_defaults(self, defaults: Defaults) -> Self {
+        Self { window: self.window.or(defaults), ..self }
+    }
 
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
         ClfSolver::new("SD-CLF", *self, self.window, self.window.protection(), shape)

@@ -3,7 +3,7 @@
 use core_linalg::{Real, Scalar};
 
 use crate::error::require;
-use crate::{Error, Protection, Shape};
+use crate::{Defaults, Error, Protection, Shape};
 
 /// The cost is `Σ λᵏ·|d − wᴴx|²` over the past, plus a ridge on `w` that fades with it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,6 +17,13 @@ impl Window {
         let lambda = self.forgetting_factor.unwrap_or(1.0 - 1.0 / shape.memory());
         let valid = (0.5..=1.0).contains(&lambda);
         require("forgetting_factor", lambda, valid, "from 0.5 to 1").map(R::of)
+    }
+
+    pub fn or(self, defaults: Defaults) -> Self {
+        Self {
+            forgetting_factor: self.forgetting_factor.or(Some(1.0 - 1.0 / defaults.memory)),
+            regularization: self.regularization.or(Some(defaults.prior)),
+        }
     }
 
     pub fn protection(self) -> Protection {

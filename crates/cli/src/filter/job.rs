@@ -1,20 +1,19 @@
 //! One run of a filter from files to files.
 
 use std::fmt;
-use std::io::Write;
-use std::path::PathBuf;
 
 use adaptive::{Error, Filter, Isa, Lms, Method, Scalar, Shape, Signal};
 use anyhow::{Result, anyhow, ensure};
 use clap::ValueEnum;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
-use super::figure::{self, LearningCurve};
+use super::figure;
 use super::options::{MethodName, Options};
 use super::signals::{Signals, peak};
+use crate::console::progress_bar;
+use crate::curve::LearningCurve;
 use crate::format::Layout;
-use crate::write::{Staged, Writer};
+use crate::write::{Plot, Writer, commit};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -57,28 +56,17 @@ pub fn run<T: Scalar>(
     }
 
     // Every output is opened first, so that a bad name does not cost a whole run.
-    let stage = |path: &Option<PathBuf>| path.as_deref().map(Staged::new).transpose();
-    let open = |path, name, layout, frames| {
-        stage(path)?.map(|staged| Writer::new(staged, name, layout, frames)).transpose()
-    };
-    let mut error_file = open(&options.output, "error", Layout { channels: 1, ..layout }, None)?;
-    let mut taps_file = open(&options.save_taps, "taps", layout, Some(taps))?;
-    let plot_file = stage(&options.plot)?;
+    let single = Layout { channels: 1, ..layout };
+    let mut error_file = Writer::open(options.output.as_deref(), "error", single, None)?;
+    let mut taps_file = Writer::open(options.save_taps.as_deref(), "taps", layout, Some(taps))?;
+    let plot = Plot::open(options.plot.as_deref())?;
 
     let mut process = |x: &[T], d: &[T], e: &mut [T]| filter.process(x, d, e);
     let curve = stream(&mut process, shape, &mut signals, error_file.as_mut())?;
 
     let response = filter.taps();
     taps_file.as_mut().map(|file| file.write(&response)).transpose()?;
-    if let Some(plot) = &plot_file {
-        plot.file()?.write_all(figure::svg(&curve, &response, layout).as_bytes())?;
-    }
-    let written = [error_file, taps_file].into_iter().flatten().map(Writer::finish);
-    written
-        .collect::<Result<Vec<_>>>()?
-        .into_iter()
-        .chain(plot_file)
-        .try_for_each(Staged::commit)?;
+    commit([error_file, taps_file], plot, || figure::charts(&curve, &response, layout).into())?;
 
     Ok(Summary {
         samples: filter.position(),
@@ -143,15 +131,4 @@ fn stream<T: Scalar>(
         );
     }
     Ok(curve)
-}
-
-/// It shows only on a terminal.
-fn progress_bar(frames: Option<u64>) -> Result<ProgressBar> {
-    let (bar, template) = match frames {
-        Some(frames) => (ProgressBar::new(frames), "{wide_bar} {percent}% ({eta} left)"),
-        None => (ProgressBar::no_length(), "{spinner} {human_pos} samples"),
-    };
-    Ok(bar
-        .with_style(ProgressStyle::with_template(template)?)
-        .with_finish(ProgressFinish::AndClear))
 }

@@ -5,11 +5,10 @@ mod job;
 mod options;
 mod signals;
 
-use std::io::Write;
-
 use adaptive::{Complex32, Complex64, ConjugateGradient, Lms, Nlms, Rls, Scalar, SteepestDescent};
 use anyhow::{Result, ensure};
 
+use crate::console::print_summary;
 use crate::write::check_targets;
 use job::Summary;
 use options::MethodName;
@@ -18,10 +17,8 @@ use signals::Signals;
 
 pub fn run(options: &Options) -> Result<()> {
     check_parameters(options)?;
-    let targets = [&options.output, &options.save_taps, &options.plot];
-    let targets: Vec<_> = targets.into_iter().filter_map(Option::as_deref).collect();
     let inputs = [Some(&options.input), options.desired.as_ref()];
-    check_targets(&targets, &inputs.iter().flatten().map(|s| &*s.path).collect::<Vec<_>>())?;
+    check_targets(&[&options.output, &options.save_taps, &options.plot], &inputs)?;
 
     let signals = Signals::open(options)?;
     let summary = match (signals.layout.complex, signals.layout.double) {
@@ -30,8 +27,7 @@ pub fn run(options: &Options) -> Result<()> {
         (true, false) => run_in::<Complex32>(options, signals),
         (true, true) => run_in::<Complex64>(options, signals),
     }?;
-    let text = if options.json { serde_json::to_string(&summary)? } else { summary.to_string() };
-    Ok(writeln!(std::io::stdout(), "{text}")?)
+    print_summary(&summary, options.json)
 }
 
 fn check_parameters(options: &Options) -> Result<()> {
@@ -48,9 +44,6 @@ fn check_parameters(options: &Options) -> Result<()> {
         options.method != MethodName::Lms || options.regularization.is_none(),
         "--method lms takes no --regularization"
     );
-    let is_svg =
-        |path: &std::path::Path| path.extension().is_some_and(|e| e.eq_ignore_ascii_case("svg"));
-    ensure!(options.plot.as_deref().is_none_or(is_svg), "the file for --plot must end in .svg");
     Ok(())
 }
 

@@ -2,6 +2,7 @@
 
 mod columns;
 mod packed;
+mod sigmf;
 mod table;
 mod wav;
 
@@ -10,6 +11,7 @@ use std::fs::File;
 use adaptive::{Complex64, Scalar};
 use anyhow::{Context, Result, ensure};
 
+use crate::console::progress_bar;
 use crate::format::{Format, Layout};
 pub use columns::Source;
 
@@ -53,7 +55,8 @@ impl Reader {
             Format::Wav => wav::open(file, source),
             Format::Table(_) => table::open(file, source),
             Format::Npy => packed::open_npy(file, source),
-            Format::Cf32 => packed::open_cf32(file, source),
+            Format::Raw(datatype) => packed::open_raw(file, source, datatype, 1),
+            Format::SigMf => sigmf::open(source),
         }?;
         let paired = iq && !layout.complex;
         if paired {
@@ -63,6 +66,43 @@ impl Reader {
         }
         let source = source.clone();
         Ok(Self { source, layout, expected_frames: frames, decoder, paired, decoded: Vec::new() })
+    }
+
+    /// For one complex signal: two real columns are taken as its I and Q.
+    pub fn open_complex(source: &Source) -> Result<Self> {
+        let mut reader = Self::open(source, false)?;
+        if !reader.layout.complex && reader.layout.channels == 2 {
+            reader = Self::open(source, true)?;
+        }
+        let (path, count) = (source.path.display(), reader.layout.channels);
+        ensure!(
+            count == 1,
+            "{path} gives {count} columns, but one signal is needed; choose it as in {path}:1"
+        );
+        Ok(reader)
+    }
+
+    /// Gives `consume` the rest of the file in pieces of whole frames.
+    pub fn for_each<T: Scalar>(
+        &mut self,
+        mut consume: impl FnMut(&[T]) -> Result<()>,
+    ) -> Result<()> {
+        let (progress, mut samples) = (progress_bar(self.expected_frames)?, Vec::new());
+        loop {
+            samples.clear();
+            self.fill(&mut samples, 1)?;
+            if samples.is_empty() {
+                return Ok(());
+            }
+            progress.inc((samples.len() / self.layout.channels) as u64);
+            consume(&samples)?;
+        }
+    }
+
+    /// The start of a file that should be small: at least `frames` frames, or all of it.
+    pub fn head<T: Scalar>(&mut self, frames: usize) -> Result<Vec<T>> {
+        let mut samples = Vec::new();
+        self.fill(&mut samples, frames).map(|()| samples)
     }
 
     /// Appends to `samples` until it holds at least `frames` frames, or the file ends.

@@ -1,4 +1,4 @@
-//! Binary arrays: NPY and raw cf32.
+//! Binary arrays: NPY and raw samples.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -10,53 +10,77 @@ use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 use super::{BATCH, Decoder, Opened, Source, select};
 use crate::format::Layout;
 
+/// Appends the values of little-endian bytes.
+type Conversion = fn(&[u8], &mut Vec<Complex64>);
+
 /// How one number is stored.
 #[derive(Clone, Copy)]
 struct Encoding {
-    /// Appends the values of little-endian bytes.
-    convert: fn(&[u8], &mut Vec<Complex64>),
+    convert: Conversion,
     size: usize,
     complex: bool,
     big_endian: bool,
+    /// Whether `f32` would lose digits.
+    double: bool,
+    /// What stands for zero, and for full scale.
+    zero: f64,
+    full_scale: f64,
 }
 
-macro_rules! real {
+/// The conversions of one number type: alone, and in pairs.
+macro_rules! conversions {
     ($type:ty) => {
-        |bytes, values| {
-            let numbers = bytes.as_chunks().0.iter().map(|&bytes| <$type>::from_le_bytes(bytes));
-            values.extend(numbers.map(|number| Complex64::from(number as f64)));
-        }
-    };
-}
-
-macro_rules! complex {
-    ($part:ty) => {
-        |bytes, values| {
-            let (pairs, _) = bytes.as_chunks().0.as_chunks::<2>();
-            let part = |bytes| f64::from(<$part>::from_le_bytes(bytes));
-            values.extend(pairs.iter().map(|&[re, im]| Complex64::new(part(re), part(im))));
-        }
+        [
+            |bytes, values| {
+                let numbers =
+                    bytes.as_chunks().0.iter().map(|&bytes| <$type>::from_le_bytes(bytes));
+                values.extend(numbers.map(|number| Complex64::from(number as f64)));
+            },
+            |bytes, values| {
+                let (pairs, _) = bytes.as_chunks().0.as_chunks::<2>();
+                let part = |bytes| <$type>::from_le_bytes(bytes) as f64;
+                values.extend(pairs.iter().map(|&[re, im]| Complex64::new(part(re), part(im))));
+            },
+        ]
     };
 }
 
 impl Encoding {
-    fn new(kind: TypeChar, size: usize, big_endian: bool) -> Option<Self> {
-        let convert: fn(&[u8], &mut Vec<Complex64>) = match (kind, size) {
-            (TypeChar::Float, 4) => real!(f32),
-            (TypeChar::Float, 8) => real!(f64),
-            (TypeChar::Complex, 8) => complex!(f32),
-            (TypeChar::Complex, 16) => complex!(f64),
-            (TypeChar::Int, 1) => real!(i8),
-            (TypeChar::Int, 2) => real!(i16),
-            (TypeChar::Int, 4) => real!(i32),
-            (TypeChar::Int, 8) => real!(i64),
-            (TypeChar::Uint, 1) => real!(u8),
-            (TypeChar::Uint, 2) => real!(u16),
-            (TypeChar::Uint, 4) => real!(u32),
-            (TypeChar::Uint, 8) => real!(u64),
+    /// `kind` is `f`, `i` or `u`, and `part_size` is in bytes.
+    fn new(kind: char, part_size: usize, complex: bool, big_endian: bool) -> Option<Self> {
+        let conversions: [Conversion; 2] = match (kind, part_size) {
+            ('f', 4) => conversions!(f32),
+            ('f', 8) => conversions!(f64),
+            ('i', 1) => conversions!(i8),
+            ('i', 2) => conversions!(i16),
+            ('i', 4) => conversions!(i32),
+            ('i', 8) => conversions!(i64),
+            ('u', 1) => conversions!(u8),
+            ('u', 2) => conversions!(u16),
+            ('u', 4) => conversions!(u32),
+            ('u', 8) => conversions!(u64),
             _ => return None,
         };
-        Some(Self { convert, size, complex: kind == TypeChar::Complex, big_endian })
+        let (convert, size) = (conversions[usize::from(complex)], part_size << u8::from(complex));
+        let double = part_size > if kind == 'f' { 4 } else { 2 };
+        Some(Self { convert, size, complex, big_endian, double, zero: 0.0, full_scale: 1.0 })
+    }
+
+    /// From a SigMF name such as `ci16_le`. Integers are a converter's, so their range becomes ±1.
+    fn named(datatype: &str) -> Option<Self> {
+        let (name, order) = datatype.split_once('_').unwrap_or((datatype, "le"));
+        let mut letters = name.chars();
+        let (form, kind, bits) =
+            (letters.next()?, letters.next()?, letters.as_str().parse::<u8>().ok()?);
+        let known = matches!((form, order), ('r' | 'c', "le" | "be")) && bits % 8 == 0;
+        let encoding =
+            Self::new(kind, usize::from(bits / 8), form == 'c', order == "be").filter(|_| known)?;
+        let half = 2f64.powi(i32::from(bits) - 1);
+        Some(match kind {
+            'i' => Self { full_scale: half, ..encoding },
+            'u' => Self { zero: half - 0.5, full_scale: half, ..encoding },
+            _ => encoding,
+        })
     }
 
     fn part_size(self) -> usize {
@@ -78,11 +102,21 @@ struct Packed {
     values: Vec<Complex64>,
 }
 
-pub(super) fn open_cf32(file: File, source: &Source) -> Result<Opened> {
-    let len = file.metadata()?.len();
-    ensure!(len % 8 == 0, "{len} bytes are not a whole number of 8-byte cf32 samples");
-    let encoding = Encoding { convert: complex!(f32), size: 8, complex: true, big_endian: false };
-    open(file, source, encoding, [len / 8, 1], false, false)
+pub(super) fn open_raw(
+    file: File,
+    source: &Source,
+    datatype: &str,
+    channels: u64,
+) -> Result<Opened> {
+    let encoding =
+        Encoding::named(datatype).with_context(|| format!("unknown datatype {datatype:?}"))?;
+    let (len, frame) =
+        (file.metadata()?.len(), channels.max(1).saturating_mul(encoding.size as u64));
+    ensure!(
+        len % frame == 0,
+        "{len} bytes are not a whole number of {frame}-byte {datatype} samples"
+    );
+    open(file, source, encoding, [len / frame, channels], false)
 }
 
 pub(super) fn open_npy(mut file: File, source: &Source) -> Result<Opened> {
@@ -91,17 +125,22 @@ pub(super) fn open_npy(mut file: File, source: &Source) -> Result<Opened> {
         format!("dtype {} is not an integer, or a float of 32 or 64 bits", header.dtype().descr())
     };
     let DType::Plain(dtype) = header.dtype() else { bail!(refusal()) };
-    let (kind, size) = (dtype.type_char(), dtype.size_field() as usize);
+    let (kind, size) = match (dtype.type_char(), dtype.size_field() as usize) {
+        (TypeChar::Complex, size) => ('f', size / 2),
+        (TypeChar::Float, size) => ('f', size),
+        (TypeChar::Int, size) => ('i', size),
+        (TypeChar::Uint, size) => ('u', size),
+        _ => bail!(refusal()),
+    };
+    let complex = dtype.type_char() == TypeChar::Complex;
     let big_endian = dtype.endianness() == Endianness::Big;
-    let encoding = Encoding::new(kind, size, big_endian).with_context(refusal)?;
+    let encoding = Encoding::new(kind, size, complex, big_endian).with_context(refusal)?;
     let shape = match *header.shape() {
         [len] | [1, len] => [len, 1],
         [rows, width] => [rows, width],
         ref shape => bail!("the shape is {shape:?}, but must be (samples,) or (samples, channels)"),
     };
-    let exact_in_f32 = if matches!(kind, TypeChar::Int | TypeChar::Uint) { 2 } else { 4 };
-    let double = encoding.part_size() > exact_in_f32;
-    open(file, source, encoding, shape, header.order() == Order::Fortran, double)
+    open(file, source, encoding, shape, header.order() == Order::Fortran)
 }
 
 /// `file` stands at the first value.
@@ -111,7 +150,6 @@ fn open(
     encoding: Encoding,
     [rows, width]: [u64; 2],
     by_column: bool,
-    double: bool,
 ) -> Result<Opened> {
     let start = file.stream_position()?;
     let present = (file.metadata()?.len() - start) / encoding.size as u64;
@@ -121,7 +159,12 @@ fn open(
         "the file is cut short: it has {present} of its {promised} values"
     );
     let chosen = source.choose(width as usize, &[])?;
-    let layout = Layout { channels: chosen.len(), complex: encoding.complex, double, rate: None };
+    let layout = Layout {
+        channels: chosen.len(),
+        complex: encoding.complex,
+        double: encoding.double,
+        rate: None,
+    };
     let (width, next_row, bytes, values) = (width as usize, 0, Vec::new(), Vec::new());
     let packed =
         Packed { file, encoding, start, rows, width, by_column, chosen, next_row, bytes, values };
@@ -131,14 +174,21 @@ fn open(
 impl Packed {
     /// Appends `count` values to `self.values`, from the `first` in the file on.
     fn load(&mut self, first: u64, count: usize) -> Result<()> {
-        let Encoding { convert, size, big_endian, .. } = self.encoding;
+        let Encoding { convert, size, big_endian, zero, full_scale, .. } = self.encoding;
         self.bytes.resize(count * size, 0);
         self.file.seek(SeekFrom::Start(self.start + first * size as u64))?;
         self.file.read_exact(&mut self.bytes)?;
         if big_endian {
             self.bytes.chunks_exact_mut(self.encoding.part_size()).for_each(<[u8]>::reverse);
         }
+        let loaded = self.values.len();
         convert(&self.bytes, &mut self.values);
+        if full_scale != 1.0 {
+            let zero = Complex64::new(zero, if self.encoding.complex { zero } else { 0.0 });
+            self.values[loaded..]
+                .iter_mut()
+                .for_each(|value| *value = (*value - zero) / full_scale);
+        }
         Ok(())
     }
 }

@@ -4,13 +4,16 @@ mod staged;
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
+use std::path::Path;
 
 use adaptive::{Complex32, Complex64, Scalar};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use npyz::{AutoSerialize, NpyWriter, WriterBuilder};
+use simulate::plot::{self, Chart};
 
-use crate::format::{Format, Layout};
-pub use staged::{Staged, check_targets};
+use crate::format::{CF32, Format, Layout};
+use staged::Staged;
+pub use staged::check_targets;
 
 /// One format's way of writing interleaved frames.
 trait Encoder {
@@ -28,7 +31,13 @@ pub struct Writer {
 
 impl Writer {
     /// `name` heads the columns of a table. `frames` must be given for several channels.
-    pub fn new(staged: Staged, name: &str, layout: Layout, frames: Option<usize>) -> Result<Self> {
+    pub fn open(
+        target: Option<&Path>,
+        name: &str,
+        layout: Layout,
+        frames: Option<usize>,
+    ) -> Result<Option<Self>> {
+        let Some(staged) = target.map(Staged::new).transpose()? else { return Ok(None) };
         let opened = Format::of(staged.target()).and_then(|format| {
             let file = BufWriter::with_capacity(1 << 16, staged.file()?);
             let shape = frames.filter(|_| layout.channels > 1).map(|n| [n, layout.channels]);
@@ -37,16 +46,19 @@ impl Writer {
                 (Format::Table(separator), ..) => {
                     Box::new(Table::new(file, name, separator, layout)?)
                 }
-                (Format::Cf32, ..) => Box::new(Cf32(file)),
+                (Format::Raw(CF32), ..) => Box::new(Cf32(file)),
+                (Format::Raw(_) | Format::SigMf, ..) => {
+                    bail!("this format is only read; use .cf32")
+                }
                 (Format::Npy, false, false) => npy::<f32>(file, shape)?,
                 (Format::Npy, false, true) => npy::<f64>(file, shape)?,
                 (Format::Npy, true, false) => npy::<Complex32>(file, shape)?,
                 (Format::Npy, true, true) => npy::<Complex64>(file, shape)?,
             };
-            Ok((encoder, matches!(format, Format::Wav | Format::Cf32)))
+            Ok((encoder, matches!(format, Format::Wav | Format::Raw(_))))
         });
         let (encoder, single) = opened.with_context(|| staged.name())?;
-        Ok(Self { staged, encoder, single, widened: Vec::new() })
+        Ok(Some(Self { staged, encoder, single, widened: Vec::new() }))
     }
 
     pub fn write<T: Scalar>(&mut self, samples: &[T]) -> Result<()> {
@@ -59,10 +71,35 @@ impl Writer {
     }
 
     /// The complete file, ready to be put in place.
-    pub fn finish(self) -> Result<Staged> {
+    fn finish(self) -> Result<Staged> {
         self.encoder.finish().with_context(|| self.staged.name())?;
         Ok(self.staged)
     }
+}
+
+pub struct Plot(Staged);
+
+impl Plot {
+    pub fn open(target: Option<&Path>) -> Result<Option<Self>> {
+        let is_svg = |path: &Path| path.extension().is_some_and(|e| e.eq_ignore_ascii_case("svg"));
+        ensure!(target.is_none_or(is_svg), "the file for --plot must end in .svg");
+        Ok(target.map(Staged::new).transpose()?.map(Self))
+    }
+}
+
+/// Completes every output, and only then puts them in place.
+pub fn commit(
+    writers: impl IntoIterator<Item = Option<Writer>>,
+    plot: Option<Plot>,
+    charts: impl FnOnce() -> Vec<Chart>,
+) -> Result<()> {
+    let mut complete =
+        writers.into_iter().flatten().map(Writer::finish).collect::<Result<Vec<_>>>()?;
+    if let Some(Plot(staged)) = plot {
+        staged.file()?.write_all(plot::svg(&charts()).as_bytes()).with_context(|| staged.name())?;
+        complete.push(staged);
+    }
+    complete.into_iter().try_for_each(Staged::commit)
 }
 
 /// 32-bit float, which cannot clip. A complex channel becomes two.

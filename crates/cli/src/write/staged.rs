@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
+use crate::read::Source;
+
 /// A temporary file beside its target. Dropping it leaves the target as it was.
 pub struct Staged {
     temporary: NamedTempFile,
@@ -58,13 +60,15 @@ fn resolve(target: &Path) -> Result<PathBuf> {
 }
 
 /// Refuses outputs that would replace an input, each other, or something that is not a file.
-pub fn check_targets(targets: &[&Path], inputs: &[&Path]) -> Result<()> {
+pub fn check_targets(targets: &[&Option<PathBuf>], inputs: &[Option<&Source>]) -> Result<()> {
     let mut seen = Vec::new();
-    for target in targets {
+    for target in targets.iter().copied().flatten() {
         let (name, resolved) = (target.display(), resolve(target)?);
         ensure!(target.is_file() || !target.exists(), "{name} exists and is not a plain file");
-        let is_input =
-            inputs.iter().any(|input| same_file::is_same_file(input, target).unwrap_or(false));
+        let is_input = inputs
+            .iter()
+            .flatten()
+            .any(|input| same_file::is_same_file(&input.path, target).unwrap_or(false));
         ensure!(!is_input, "{name} is an input, and will not be overwritten");
         ensure!(!seen.contains(&resolved), "{name} is given for two outputs");
         seen.push(resolved);

@@ -1,5 +1,7 @@
-//! `liapunov filter` as a user runs it, on files that the tests make.
+//! The commands as a user runs them, on files that the tests make.
 
+mod beamform;
+mod equalize;
 mod formats;
 mod jobs;
 mod refusals;
@@ -39,6 +41,10 @@ impl Folder {
         folder.save_npy("x.npy", &input);
         folder.save_npy("d.npy", &desired);
         folder
+    }
+
+    fn filter(&self, arguments: &str) -> std::process::Output {
+        self.run(&format!("filter {arguments}"))
     }
 
     fn save(&self, name: &str, contents: impl AsRef<[u8]>) {

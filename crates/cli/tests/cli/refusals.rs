@@ -23,7 +23,6 @@ fn refusals_name_their_cause_and_write_nothing() {
     folder.save_npy("nan.npy", &input);
     folder.save_npy("huge.npy", &[1e100; 20_000]);
     folder.save_npy("none.npy", &[0.0; 0]);
-    folder.save("old.npy", "an earlier result");
     for (name, text) in [
         ("empty.csv", ""),
         ("words.csv", "no numbers here\n"),
@@ -43,9 +42,7 @@ fn refusals_name_their_cause_and_write_nothing() {
         folder.save(name, text);
     }
 
-    let before = contents(&folder);
-    let mut transcript = String::new();
-    for arguments in [
+    let runs = [
         "x.npy d.npy --taps 0",
         "x.npy d.npy --taps 1000000000",
         "x.npy d.npy --taps 20000",
@@ -85,12 +82,20 @@ fn refusals_name_their_cause_and_write_nothing() {
         "x.npy ragged.csv:d --taps 4",
         "commas.csv d.npy --taps 4",
         "x.npy grouped.csv:x --taps 4",
-    ] {
-        let output = folder.filter(&format!("{arguments} -o old.npy"));
-        assert!(contents(&folder) == before && output.stdout.is_empty(), "{arguments}");
+    ];
+    insta::assert_snapshot!(transcript(&folder, "filter", &runs));
+}
+
+/// The status and message of each run, none of which may change the folder.
+pub fn transcript(folder: &Folder, command: &str, runs: &[&str]) -> String {
+    folder.save("old.npy", "an earlier result");
+    let (before, mut transcript) = (contents(folder), String::new());
+    for arguments in runs {
+        let output = folder.run(&format!("{command} {arguments} -o old.npy"));
+        assert!(contents(folder) == before && output.stdout.is_empty(), "{arguments}");
         let (status, message) =
             (output.status.code().unwrap(), String::from_utf8_lossy(&output.stderr));
         transcript += &format!("{arguments}\n  [{status}] {message}");
     }
-    insta::assert_snapshot!(transcript);
+    transcript
 }

@@ -18,20 +18,25 @@ impl Folder {
     }
 
     /// `arguments` are split at blanks.
-    pub fn filter(&self, arguments: &str) -> Output {
+    pub fn run(&self, arguments: &str) -> Output {
         let mut command = Command::new(env!("CARGO_BIN_EXE_liapunov"));
-        command.current_dir(&self.0).arg("filter").args(arguments.split(' ')).output().unwrap()
+        command.current_dir(&self.0).args(arguments.split(' ')).output().unwrap()
     }
 
     /// The summary of a run that must succeed.
-    pub fn summary(&self, arguments: &str) -> Value {
-        let output = self.filter(&format!("{arguments} --json"));
+    pub fn json(&self, arguments: &str) -> Value {
+        let output = self.run(&format!("{arguments} --json"));
         assert!(
             output.status.success(),
             "{arguments}: {}",
             String::from_utf8_lossy(&output.stderr)
         );
         serde_json::from_slice(&output.stdout).unwrap()
+    }
+
+    /// That of `liapunov filter`.
+    pub fn summary(&self, arguments: &str) -> Value {
+        self.json(&format!("filter {arguments}"))
     }
 
     pub fn save_npy<T: npyz::AutoSerialize + Copy>(&self, name: &str, values: &[T]) {

@@ -21,11 +21,11 @@ pub(super) fn partner<'a, T: Scalar, S: Simd>(
 
 /// `y ← a·x`.
 #[inline(always)]
-pub fn assign<T: Scalar, S: Simd>(simd: S, y: &mut Vector<T>, a: T::Real, x: &Vector<T>) {
+pub fn assign<T: Scalar, S: Simd>(simd: S, y: &mut Vector<T>, a: T, x: &Vector<T>) {
     let (v, x) = (Lanes::<T, S>::new(simd), partner::<T, S>(x, y));
-    let a = v.splat(a);
+    let a = v.factor(a);
     for (y, &x) in zip(y.registers_mut::<S>(), x) {
-        *y = v.mul(a, x);
+        *y = v.product(a, x);
     }
 }
 
@@ -55,7 +55,11 @@ pub fn add_scaled<T: Scalar, S: Simd>(simd: S, y: &mut Vector<T>, b: T, x: &Vect
     let (v, x) = (Lanes::<T, S>::new(simd), partner::<T, S>(x, y));
     let b = v.factor(b);
     for (y, &x) in zip(y.registers_mut::<S>(), x) {
-        *y = v.add_product(*y, b, x);
+        // Turning x, and not b, keeps the wait for b short. The loop is bound by memory anyway.
+        *y = v.mul_add(x, b[0], *y);
+        if T::IS_COMPLEX {
+            *y = v.mul_add(v.times_i(x), b[1], *y);
+        }
     }
 }
 
@@ -171,7 +175,7 @@ pub fn gather_and_filter<T: Scalar, S: Simd>(
         energy = v.add(v.add(a, b), v.add(c, d));
     }
     let mut left = len.saturating_sub(done * lanes);
-    let windows = window[done * lanes..].chunks_exact(lanes);
+    let windows = window[done * lanes..len.next_multiple_of(lanes)].chunks_exact(lanes);
     for ((x, &w), window) in zip(zip(&mut x[done..], &w[done..]), windows) {
         *x = v.first(left, v.load(window, 0));
         left = left.saturating_sub(lanes);

@@ -1,35 +1,19 @@
-//! The command at its defaults on real recordings, which are not part of this repository:
-//!
-//! ```text
-//! RECORDINGS=DIR cargo test -p liapunov-cli --test recordings -- --nocapture
-//! ```
-//!
-//! `docs/filters.md` says what `DIR` holds.
-
-mod support;
+//! `liapunov filter` on a foetal ECG, a telephone echo and real calls.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
 use simulate::{Random, convolve, power, reduction_db};
-use support::Folder;
+
+use crate::support::Folder;
+use crate::{audio, recording};
 
 const SECOND: usize = 16_000;
-
-fn recording(name: &str) -> PathBuf {
-    Path::new(&std::env::var_os("RECORDINGS").expect("RECORDINGS names a folder")).join(name)
-}
 
 fn column(name: &str, separator: char, column: usize) -> Vec<f64> {
     let text = fs::read_to_string(recording(name)).unwrap();
     let cell =
         |line: &str| line.split(separator).filter(|c| !c.is_empty()).nth(column)?.parse().ok();
     text.lines().filter_map(cell).collect()
-}
-
-fn audio(path: &Path) -> Vec<f32> {
-    let samples = hound::WavReader::open(path).unwrap().into_samples::<i16>();
-    samples.map(|sample| f32::from(sample.unwrap()) / 32768.0).collect()
 }
 
 #[test]

@@ -1,0 +1,82 @@
+//! The power of a signal and of an error over time, kept in bounded memory.
+
+use adaptive::Scalar;
+use simulate::plot::Curve;
+use simulate::{decibels, power};
+
+/// When there are this many bins, neighbours merge.
+const MAX_BINS: usize = 512;
+
+#[derive(Clone, Copy, Default)]
+struct Bin {
+    samples: usize,
+    desired: f64,
+    error: f64,
+}
+
+impl Bin {
+    fn merged(bins: &[Self]) -> Self {
+        bins.iter().fold(Self::default(), |sum, bin| Self {
+            samples: sum.samples + bin.samples,
+            desired: sum.desired + bin.desired,
+            error: sum.error + bin.error,
+        })
+    }
+}
+
+/// The energy of the two signals in equal stretches of time.
+pub struct LearningCurve {
+    full: Vec<Bin>,
+    filling: Bin,
+    width: usize,
+}
+
+impl Default for LearningCurve {
+    fn default() -> Self {
+        Self { full: Vec::new(), filling: Bin::default(), width: 1 }
+    }
+}
+
+impl LearningCurve {
+    pub fn extend<T: Scalar>(&mut self, mut desired: &[T], mut error: &[T]) {
+        while !desired.is_empty() {
+            let samples = desired.len().min(self.width - self.filling.samples);
+            let energy = |signal: &[T]| power(&signal[..samples]) * samples as f64;
+            let piece = Bin { samples, desired: energy(desired), error: energy(error) };
+            (desired, error) = (&desired[samples..], &error[samples..]);
+            self.filling = Bin::merged(&[self.filling, piece]);
+            if self.filling.samples == self.width {
+                self.full.push(std::mem::take(&mut self.filling));
+            }
+            if self.full.len() == MAX_BINS {
+                self.full = self.full.chunks(2).map(Bin::merged).collect();
+                self.width *= 2;
+            }
+        }
+    }
+
+    fn total(&self) -> Bin {
+        Bin::merged(&[Bin::merged(&self.full), self.filling])
+    }
+
+    pub fn samples(&self) -> usize {
+        self.total().samples
+    }
+
+    /// 0 if the desired signal is silent.
+    pub fn reduction_db(&self) -> f64 {
+        let Bin { desired, error, .. } = self.total();
+        if desired > 0.0 { decibels(desired / error) } else { 0.0 }
+    }
+
+    /// The error and the desired signal in decibels, against time in units of `period` a sample.
+    pub fn curves(&self, period: f64) -> [Curve; 2] {
+        let level = |name: &str, energy: fn(&Bin) -> f64| {
+            let point = |(i, bin): (usize, &Bin)| {
+                ((i * self.width) as f64 * period, decibels(energy(bin) / bin.samples as f64))
+            };
+            Curve::line(name, self.full.iter().enumerate().map(point))
+        };
+        [level("error", |bin| bin.error), level("desired", |bin| bin.desired)]
+    }
+}

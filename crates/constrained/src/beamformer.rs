@@ -1,0 +1,66 @@
+//! A narrowband beamformer that needs only a bearing.
+
+use alloc::vec::Vec;
+
+use adaptive::{ConjugateGradient, Shape, require};
+use core_linalg::{Complex64, Scalar};
+
+use crate::{Array, ConstrainedFilter, Constraints, Error, Fault};
+
+/// The wanted signal is in the data, and a short memory would let the weights cancel some of it by
+/// chance.
+const MEMORY_PER_SENSOR: f64 = 200.0;
+/// Nulls can be about 40 dB deep, and a bearing can be off by a small share of the beam's width.
+const LOADING: f64 = 0.01;
+
+/// MVDR by CG-CLF: it passes one bearing unchanged, and learns to null whatever else is loud.
+#[derive(Clone, Debug)]
+pub struct Beamformer<T: Scalar<Wide = Complex64>> {
+    array: Array,
+    filter: ConstrainedFilter<T, ConjugateGradient>,
+}
+
+impl<T: Scalar<Wide = Complex64>> Beamformer<T> {
+    /// The `faults`, from a [`Survey`](crate::Survey), are left out.
+    pub fn new(
+        array: &Array,
+        bearing: f64,
+        wavelength: f64,
+        faults: &[Fault],
+    ) -> Result<Self, Error> {
+        require("wavelength", wavelength, wavelength > 0.0 && wavelength.is_finite(), "above 0")?;
+        let memory = MEMORY_PER_SENSOR * array.sensors() as f64;
+        Ok(Self {
+            array: array.clone(),
+            filter: mvdr(array, bearing, wavelength, faults, memory)?.loading(LOADING)?,
+        })
+    }
+
+    /// Takes one sample from each sensor and returns the output.
+    pub fn step(&mut self, snapshot: &[T]) -> Result<T, Error> {
+        self.array.check_channels(snapshot.len())?;
+        self.filter.output(snapshot)
+    }
+
+    /// The `w` of `y = wᴴx`.
+    pub fn weights(&self) -> Vec<T> {
+        self.filter.weights()
+    }
+}
+
+pub(crate) fn mvdr<T: Scalar<Wide = Complex64>>(
+    array: &Array,
+    bearing: f64,
+    wavelength: f64,
+    faults: &[Fault],
+    memory: f64,
+) -> Result<ConstrainedFilter<T, ConjugateGradient>, Error> {
+    require("bearing", bearing, bearing.is_finite(), "finite")?;
+    let working = array.sensors().saturating_sub(faults.len());
+    require("the number of working sensors", working as f64, working >= 2, "at least 2")?;
+    let look = Constraints::new(array.sensors()).look(&array.steering(bearing, wavelength));
+    let constraints =
+        faults.iter().fold(look, |constraints, fault| constraints.mute(fault.channel()));
+    let method = ConjugateGradient::default().forgetting_factor(1.0 - 1.0 / memory);
+    ConstrainedFilter::new(Shape::regressors(array.sensors()), &constraints, method)
+}
