@@ -190,8 +190,8 @@ impl<T: Scalar, M: Method<T>> BlindFilter<T, M> {
         self.position
     }
 
-    /// The frames learned from since the last start.
-    pub(crate) fn age(&self) -> u64 {
+    /// The frames learned from since the last start or restart.
+    pub fn age(&self) -> u64 {
         self.age
     }
 

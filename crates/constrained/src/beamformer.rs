@@ -29,10 +29,10 @@ impl<T: Scalar<Wide = Complex64>> Beamformer<T> {
         faults: &[Fault],
     ) -> Result<Self, Error> {
         require("wavelength", wavelength, wavelength > 0.0 && wavelength.is_finite(), "above 0")?;
-        let memory = MEMORY_PER_SENSOR * array.sensors() as f64;
+        let method = remembering(MEMORY_PER_SENSOR * array.sensors() as f64);
         Ok(Self {
             array: array.clone(),
-            filter: mvdr(array, bearing, wavelength, faults, memory)?.loading(LOADING)?,
+            filter: mvdr(array, bearing, wavelength, faults, method)?.loading(LOADING)?,
         })
     }
 
@@ -48,12 +48,17 @@ impl<T: Scalar<Wide = Complex64>> Beamformer<T> {
     }
 }
 
+/// Loading takes a second step for each frame.
+pub(crate) fn remembering(frames: f64) -> ConjugateGradient {
+    ConjugateGradient::default().forgetting_factor(1.0 - 0.5 / frames)
+}
+
 pub(crate) fn mvdr<T: Scalar<Wide = Complex64>>(
     array: &Array,
     bearing: f64,
     wavelength: f64,
     faults: &[Fault],
-    memory: f64,
+    method: ConjugateGradient,
 ) -> Result<ConstrainedFilter<T, ConjugateGradient>, Error> {
     require("bearing", bearing, bearing.is_finite(), "finite")?;
     let working = array.sensors().saturating_sub(faults.len());
@@ -61,6 +66,5 @@ pub(crate) fn mvdr<T: Scalar<Wide = Complex64>>(
     let look = Constraints::new(array.sensors()).look(&array.steering(bearing, wavelength));
     let constraints =
         faults.iter().fold(look, |constraints, fault| constraints.mute(fault.channel()));
-    let method = ConjugateGradient::default().forgetting_factor(1.0 - 1.0 / memory);
     ConstrainedFilter::new(Shape::regressors(array.sensors()), &constraints, method)
 }

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use adaptive::{DelayLine, Filter, Method, Shape, Signal, check_length, check_samples, require};
 use core_linalg::kernels::wide_energy;
-use core_linalg::{Complex64, Isa, Scalar, Simd, WithSimd};
+use core_linalg::{Isa, Scalar, Simd, WithSimd};
 use num_traits::Float;
 
 use crate::{Basis, Constraints, Error};
@@ -24,6 +24,7 @@ pub struct ConstrainedFilter<T: Scalar, M: Method<T>> {
     basis: Basis<T>,
     inner: Filter<T, M>,
     loading: Loading,
+    position: u64,
 }
 
 impl<T: Scalar, M: Method<T>> ConstrainedFilter<T, M> {
@@ -40,15 +41,25 @@ impl<T: Scalar, M: Method<T>> ConstrainedFilter<T, M> {
         }
         let inner = Filter::new(Shape::regressors(basis.free()), method)?;
         let line = DelayLine::new(shape.weights());
-        Ok(Self { isa: Isa::best(), shape, line, basis, inner, loading: Loading::new(0.0) })
+        Ok(Self {
+            isa: Isa::best(),
+            shape,
+            line,
+            basis,
+            inner,
+            loading: Loading::default(),
+            position: 0,
+        })
     }
 
-    /// Diagonal loading: the solver sees white noise of this share of the input's power on top of
-    /// the input. That keeps the weights small, and so tolerant of a steering vector that is
-    /// slightly wrong. The noise does not reach the output, and the level guard's limiter is skipped.
+    /// Diagonal loading: adds this share of the input's power to the diagonal of `R`. That keeps the
+    /// weights small, and so tolerant of a steering vector that is slightly wrong.
+    ///
+    /// After each frame the solver is told that one weight, in turn, should be zero. That works around
+    /// any method, but doubles the cost and makes the memory half as many frames.
     pub fn loading(mut self, share: f64) -> Result<Self, Error> {
         require("loading", share, (0.0..=1e6).contains(&share), "from 0 to a million")?;
-        self.loading = Loading::new(share);
+        self.loading.share = share;
         Ok(self)
     }
 
@@ -57,27 +68,29 @@ impl<T: Scalar, M: Method<T>> ConstrainedFilter<T, M> {
         self.step_loaded(frame, desired, None)
     }
 
-    /// The same, with noise of this power in place of the usual loading.
+    /// The same, with this power added to the diagonal in place of the usual share.
     pub(crate) fn step_loaded(
         &mut self,
         frame: &[T],
         desired: T,
-        noise: Option<f64>,
+        load: Option<f64>,
     ) -> Result<T, Error> {
         check_length("a frame", frame, self.shape.channels)?;
-        check_samples(frame, Signal::Input, self.inner.position())?;
-        check_samples(&[desired], Signal::Desired, self.inner.position())?;
+        check_samples(frame, Signal::Input, self.position)?;
+        check_samples(&[desired], Signal::Desired, self.position)?;
         self.line.push(frame);
         let (quiescent, free) = self.isa.run(Split(&mut self.basis, self.line.window()));
-        let target = desired - quiescent;
-        if self.loading.share == 0.0 && noise.is_none() {
-            return Ok(self.inner.step_frame(free, target)?);
-        }
-        let error = target - dot(self.inner.weights(), free);
+        let error = self.inner.step_frame(free, desired - quiescent)?;
+        self.position += 1;
+
         let x = &self.line.window()[..self.shape.weights()];
-        let noise = noise.unwrap_or_else(|| self.loading.noise_power(x));
-        self.loading.add(free, noise);
-        self.inner.step_frame(free, target)?;
+        let load = load.unwrap_or_else(|| self.loading.power(x));
+        if load > 0.0 {
+            free.fill(T::zero());
+            free[(self.position % free.len() as u64) as usize] =
+                Float::sqrt(load * free.len() as f64).cast();
+            self.inner.step_frame(free, T::zero())?;
+        }
         Ok(error)
     }
 
@@ -132,7 +145,8 @@ impl<T: Scalar, M: Method<T>> ConstrainedFilter<T, M> {
 
     fn forget_input(&mut self) {
         self.line.clear();
-        self.loading = Loading::new(self.loading.share);
+        (self.loading, self.position) =
+            (Loading { share: self.loading.share, ..Loading::default() }, 0);
     }
 
     /// Stops learning.
@@ -152,7 +166,7 @@ impl<T: Scalar, M: Method<T>> ConstrainedFilter<T, M> {
 
     /// The samples processed since the filter was built or reset.
     pub fn position(&self) -> u64 {
-        self.inner.position()
+        self.position
     }
 
     /// The method's state, in the coordinates that the constraints leave free.
@@ -176,38 +190,24 @@ impl<'a, T: Scalar> WithSimd for Split<'a, '_, T> {
     }
 }
 
-/// Noise injection, the one form of loading that works around every solver.
-#[derive(Clone, Copy, Debug)]
+/// Follows the input's power.
+#[derive(Clone, Copy, Debug, Default)]
 struct Loading {
     share: f64,
-    power: f64,
+    mean: f64,
     samples: f64,
-    /// A linear congruential generator, whose top bits give signs.
-    state: u64,
 }
 
 impl Loading {
-    fn new(share: f64) -> Self {
-        Self { share, power: 0.0, samples: 0.0, state: 0 }
-    }
-
-    fn noise_power<T: Scalar>(&mut self, x: &[T]) -> f64 {
-        let power = wide_energy(x) / x.len() as f64;
+    /// What to add to the diagonal for this regressor.
+    fn power<T: Scalar>(&mut self, x: &[T]) -> f64 {
+        let power = if self.share > 0.0 { wide_energy(x) / x.len() as f64 } else { 0.0 };
         // Silence stays silence, so that the solver forgets nothing in it.
         if power == 0.0 {
             return 0.0;
         }
         self.samples = LOADING_MEMORY.min(self.samples + 1.0);
-        self.power += (power - self.power) / self.samples;
-        self.share * self.power
-    }
-
-    fn add<T: Scalar>(&mut self, free: &mut [T], power: f64) {
-        let size = Float::sqrt(power / if T::IS_COMPLEX { 2.0 } else { 1.0 });
-        for x in free {
-            self.state = self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            let part = |bit: u32| if self.state >> bit & 1 == 0 { size } else { -size };
-            *x += Complex64::new(part(63), part(62)).cast();
-        }
+        self.mean += (power - self.mean) / self.samples;
+        self.share * self.mean
     }
 }

@@ -8,7 +8,7 @@ use core_linalg::kernels::wide_energy;
 use core_linalg::{Complex64, Real};
 use num_traits::Float;
 
-use crate::beamformer::mvdr;
+use crate::beamformer::{mvdr, remembering};
 use crate::survey::strongest_bearing;
 use crate::{Array, ConstrainedFilter, Error, Fault, Survey};
 
@@ -18,6 +18,8 @@ const MEMORY: f64 = 500.0;
 /// Diagonal loading, as a share of the output's power. It is heavy in diffuse noise, where there is
 /// little to gain, and light beside an interferer that is being nulled.
 const LOADING: f64 = 0.3;
+/// How many frames' worth of trust delay and sum starts with.
+const PRIOR: f64 = 3.0;
 /// Every sensor has a filter weight in every band.
 const MAX_SENSORS: usize = 64;
 /// The most bands that a bearing is estimated from.
@@ -62,8 +64,13 @@ impl<R: Real> Bank<R> {
         require("the number of sensors", sensors as f64, sensors <= MAX_SENSORS, "at most 64")?;
         // A delay acts as a phase in each band only if it is short beside the frame.
         let delay = array.radius() / speed;
-        let allowed = "under 0.008; are the positions in metres?";
-        require("the array's radius in seconds of travel", delay, delay < FRAME / 4.0, allowed)?;
+        let allowed = "under 8; are the positions in metres?";
+        require(
+            "the array's radius in milliseconds of travel",
+            Float::round(1e3 * delay),
+            delay < FRAME / 4.0,
+            allowed,
+        )?;
         let len = ((FRAME * sample_rate) as usize).clamp(64, 8192).next_power_of_two();
         let longest_wavelength = speed * len as f64 / sample_rate;
         Ok(Self { subbands: Subbands::new(len, sensors)?, array, longest_wavelength })
@@ -101,10 +108,10 @@ impl<R: Real> WidebandBeamformer<R> {
         faults: &[Fault],
     ) -> Result<Self, Error> {
         let bank = Bank::new(array, medium)?;
-        let memory = MEMORY.max(40.0 * array.sensors() as f64);
+        let method = remembering(MEMORY.max(40.0 * array.sensors() as f64)).regularization(PRIOR);
         let band = |band| {
             Ok(Band {
-                filter: mvdr(&bank.array, bearing, bank.wavelength(band), faults, memory)?,
+                filter: mvdr(&bank.array, bearing, bank.wavelength(band), faults, method)?,
                 power: 0.0,
             })
         };

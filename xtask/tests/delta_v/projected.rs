@@ -58,7 +58,7 @@ fn follows<T: Scalar>(
 
     for (frame, x, d) in case.samples::<T>() {
         let earlier = subject.weights();
-        subject.step(&frame, &x, d)?;
+        let learned = subject.step(&frame, &x, d)?.is_some();
         let actual = subject.weights();
         for (column, response) in &columns {
             let gap = (dot(column, &actual) - response).norm();
@@ -67,11 +67,7 @@ fn follows<T: Scalar>(
                 "Cᴴw − f = {gap:e}"
             );
         }
-        // A blind filter's holds cannot be told from its first, zero, step; so it is followed on
-        // snapshots of enough elements that it never holds.
-        let followed =
-            epsilon::<T>() < 1e-10 && (!case.setting.blind || case.shape.taps == 1 && order > 5);
-        if !followed || past.len() == STEPS {
+        if !learned || epsilon::<T>() > 1e-10 || past.len() == STEPS {
             continue;
         }
 

@@ -72,7 +72,6 @@ pub fn for_all_cases(setting: Setting, property: fn(&Case) -> TestCaseResult) {
 }
 
 /// What a CLF solver shows of itself.
-#[derive(PartialEq)]
 pub struct Reading {
     pub residual: Vec<C>,
     pub direction: Vec<C>,
@@ -138,12 +137,8 @@ impl Case {
 
         for (frame, x, d) in self.samples::<T>() {
             let (before, earlier) = (subject.free_weights(), read(subject.solver()));
-            let sample = subject.step(&frame, &x, d)?;
+            let Some(sample) = subject.step(&frame, &x, d)? else { continue };
             let (after, later) = (subject.free_weights(), read(subject.solver()));
-            // A blind filter holds while its line fills, and on regressors far from the mean level.
-            if self.setting.blind && later == earlier {
-                continue;
-            }
             let (direction_before, Reading { residual, direction, ridge, damping, descent }) =
                 (earlier.direction, later);
             equations.observe(&sample.regressor, sample.target);

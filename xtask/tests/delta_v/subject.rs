@@ -101,8 +101,9 @@ impl<T: Scalar, M: Method<T>> Subject<T, M> {
         }
     }
 
-    /// `x` is the regressor that `frame` completes.
-    pub fn step(&mut self, frame: &[T], x: &[C], d: T) -> Result<Sample, TestCaseError> {
+    /// `x` is the regressor that `frame` completes. There is no sample if a blind filter holds, as it
+    /// does while its line fills and on regressors far from the mean level.
+    pub fn step(&mut self, frame: &[T], x: &[C], d: T) -> Result<Option<Sample>, TestCaseError> {
         let (w, v) = (self.weights(), self.free_weights());
         let (y, reach, d_wide) = (dot(&w, x), norm(&w) * norm(x), d.cast::<C>());
         let (factor, error, factor_size, error_size) = match &mut self.filter {
@@ -113,13 +114,17 @@ impl<T: Scalar, M: Method<T>> Subject<T, M> {
                 .step_frame(frame, d)
                 .map(|_| (C::ONE, d_wide - y, 1.0, d_wide.norm() + reach))?,
             AnyFilter::Blind(filter) => {
+                let age = filter.age();
                 filter.step_frame(frame)?;
+                if filter.age() == age {
+                    return Ok(None);
+                }
                 (y.conj(), C::from(1.0 - y.norm_sqr()), reach, 1.0 + reach * y.norm())
             }
         };
         let regressor: Vec<C> = self.basis.nearest(x).iter().map(|x| x * factor).collect();
         let (target, gradient_size) =
             (error + dot(&v, &regressor), factor_size * norm(x) * error_size);
-        Ok(Sample { regressor, target, size: norm(&w), error_size, gradient_size })
+        Ok(Some(Sample { regressor, target, size: norm(&w), error_size, gradient_size }))
     }
 }
