@@ -124,8 +124,8 @@ pub struct Block<'a, T: Scalar> {
     pub errors: &'a mut [T; BLOCK],
     /// As in [`Observation`].
     pub gain: T,
-    /// As in [`Observation`].
-    pub skipped: usize,
+    /// Whether the sample before these ended the last block that the solver learned from.
+    pub follows_on: bool,
 }
 
 /// Which of the level guard's rules apply.

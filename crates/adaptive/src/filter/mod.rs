@@ -38,6 +38,8 @@ pub struct Filter<T: Scalar, M: Method<T>> {
     position: u64,
     /// The samples that the solver has not seen since it last learned.
     skipped: usize,
+    /// The position after the last block that it learned from.
+    block_end: u64,
 }
 
 impl<T: Scalar, M: Method<T>> Filter<T, M> {
@@ -59,6 +61,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
             frozen: false,
             position: 0,
             skipped: 0,
+            block_end: 0,
         })
     }
 

@@ -129,12 +129,13 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         errors.iter_mut().zip(d.iter().rev()).for_each(|(y, &d)| *y = d - *y);
 
         if adapting {
-            let block = Block { line, samples, errors, gain: self.gain, skipped: self.skipped };
+            let follows_on = self.position == self.block_end;
+            let block = Block { line, samples, errors, gain: self.gain, follows_on };
             if !self.solver.update_block(simd, &mut self.w, block) {
                 self.line.retract(samples);
                 return Ok(false);
             }
-            self.skipped = 0;
+            (self.skipped, self.block_end) = (0, self.position + samples as u64);
         } else {
             if !self.frozen {
                 let correlation = &mut self.guard.hold.correlation;

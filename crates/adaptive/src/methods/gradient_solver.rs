@@ -52,7 +52,6 @@ impl<T: Scalar, Rule: StepRule<T::Real>> Solver<T> for GradientSolver<T, Rule> {
     fn update<S: Simd>(&mut self, simd: S, w: &mut Vector<T>, observation: Observation<T>) {
         let Observation { x, energy, error, gain, .. } = observation;
         kernels::add_scaled(simd, w, gain.scale(self.rule.step(energy)) * error.conj(), x);
-        self.gram.interrupt();
     }
 
     /// The update is linear in the regressor, so the factor can go on the error.
@@ -70,17 +69,15 @@ impl<T: Scalar, Rule: StepRule<T::Real>> Solver<T> for GradientSolver<T, Rule> {
         // A modulus error is real, and the next output waits for this product.
         let step = if error.im().is_zero() { step.scale(error.re()) } else { step * error.conj() };
         kernels::add_scaled(simd, w, step, x);
-        self.gram.interrupt();
     }
 
     #[inline(always)]
     fn update_block<S: Simd>(&mut self, simd: S, w: &mut Vector<T>, block: Block<T>) -> bool {
-        let (Block { line, samples, errors, gain, skipped }, rule) = (block, self.rule);
-        if skipped > 0 {
+        let (Block { line, samples, errors, gain, follows_on }, rule) = (block, self.rule);
+        if !follows_on {
             self.gram.interrupt();
         }
         if !self.gram.slide(simd, line, samples) {
-            self.gram.interrupt();
             return false;
         }
         self.gram.sweep(

@@ -189,3 +189,19 @@ fn standard_cg() {
         StandardConjugateGradient::default().forgetting_factor(LAMBDA).regularization(RIDGE);
     assert_follows(method, 20, |taps| iterative(Law::Standard, taps));
 }
+
+#[test]
+fn a_short_call_of_silence_between_blocks_leaves_no_stale_energy() {
+    // The first call ends with one sample left in the taps, and the second sees none.
+    let random = &mut Random::new(1);
+    let mut input = random.white::<f64>(64, 1.0);
+    input[20..32].fill(0.0);
+    input[19] = 3.0;
+    input[32..35].fill(0.0);
+    let desired = random.white(64, 1.0);
+    let new = || Filter::new(13, Nlms::default().regularization(RIDGE)).unwrap();
+    let (mut blocks, mut steps) = (new(), new());
+    let chunked = [0..32, 32..35, 35..64].map(|n| run(&mut blocks, &input[n.clone()], &desired[n]));
+    let stepped: Vec<f64> = (0..64).map(|n| steps.step(input[n], desired[n]).unwrap()).collect();
+    assert!(distance(&chunked.concat(), &stepped) < 1e-12);
+}
