@@ -46,6 +46,10 @@ pub enum Error {
     )]
     MatrixTooLarge { method: &'static str, weights: usize, limit: usize },
 
+    /// The method has no meaning for complex data.
+    #[error("{method} is for real signals only")]
+    RealOnly { method: &'static str },
+
     /// A slice does not fit the filter or the other slices.
     #[error("the length of {name} is {actual}, but must be {expected}")]
     Length { name: &'static str, actual: usize, expected: usize },
@@ -121,7 +125,7 @@ pub fn check_samples<T: Scalar>(frame: &[T], signal: Signal, sample: u64) -> Res
 }
 
 /// Passes on a number above 0 that the precision of `T` can hold.
-pub(crate) fn require_positive<T: Scalar>(name: &'static str, value: f64) -> Result<f64, Error> {
+pub fn require_positive<T: Scalar>(name: &'static str, value: f64) -> Result<f64, Error> {
     let valid = value > 0.0 && T::Real::of(value).is_normal();
     require(name, value, valid, "above 0, and within the range of the precision")
 }

@@ -47,7 +47,8 @@ impl Shape {
         }
     }
 
-    pub(crate) fn check_matrix(self, method: &'static str) -> Result<(), Error> {
+    /// Refuses a shape that is too large for a `method` that keeps a matrix.
+    pub fn check_matrix(self, method: &'static str) -> Result<(), Error> {
         match self.weights() {
             ..=MAX_MATRIX_ORDER => Ok(()),
             weights => Err(Error::MatrixTooLarge { method, weights, limit: MAX_MATRIX_ORDER }),

@@ -82,6 +82,11 @@ pub trait Solver<T: Scalar>: Clone + Debug {
         false
     }
 
+    /// Refuses starting taps that the method cannot have.
+    fn check_start(&self, _taps: &[T]) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Forgets all that was learned.
     fn reset(&mut self);
 
@@ -149,4 +154,7 @@ pub struct Levels {
     pub noise_energy: f64,
     /// The same for the errors over the filter's memory.
     pub lasting_noise_energy: f64,
+    /// The output's amplitude for a unit of input on each channel: the size of a typical `w`.
+    /// It is 0 until it is known.
+    pub gain: f64,
 }

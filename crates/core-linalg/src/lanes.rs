@@ -20,7 +20,10 @@ pub trait Element: Sized {
     fn lanes_swap<S: Simd>(simd: S, a: Self::Register<S>) -> Self::Register<S>;
     fn lanes_add<S: Simd>(simd: S, operands: [Self::Register<S>; 2]) -> Self::Register<S>;
     fn lanes_mul<S: Simd>(simd: S, operands: [Self::Register<S>; 2]) -> Self::Register<S>;
+    fn lanes_sub<S: Simd>(simd: S, operands: [Self::Register<S>; 2]) -> Self::Register<S>;
+    fn lanes_div<S: Simd>(simd: S, operands: [Self::Register<S>; 2]) -> Self::Register<S>;
     fn lanes_max<S: Simd>(simd: S, operands: [Self::Register<S>; 2]) -> Self::Register<S>;
+    fn lanes_sqrt<S: Simd>(simd: S, a: Self::Register<S>) -> Self::Register<S>;
     fn lanes_mul_add<S: Simd>(simd: S, operands: [Self::Register<S>; 3]) -> Self::Register<S>;
     fn lanes_sum<S: Simd>(simd: S, a: Self::Register<S>) -> Self;
     fn lanes_sum_pairs<S: Simd>(simd: S, a: Self::Register<S>) -> Complex<Self>;
@@ -29,7 +32,8 @@ pub trait Element: Sized {
 
 macro_rules! element {
     ($real:ty, $register:ident, $splat:ident, $splat_pair:ident, $swap:ident,
-     $add:ident, $mul:ident, $max:ident, $mul_add:ident, $sum:ident, $sum_pairs:ident, $largest:ident) => {
+     $add:ident, $mul:ident, $sub:ident, $div:ident, $sqrt:ident,
+     $max:ident, $mul_add:ident, $sum:ident, $sum_pairs:ident, $largest:ident) => {
         impl Element for $real {
             type Register<S: Simd> = S::$register;
 
@@ -52,6 +56,18 @@ macro_rules! element {
             #[inline(always)]
             fn lanes_mul<S: Simd>(simd: S, [a, b]: [S::$register; 2]) -> S::$register {
                 simd.$mul(a, b)
+            }
+            #[inline(always)]
+            fn lanes_sub<S: Simd>(simd: S, [a, b]: [S::$register; 2]) -> S::$register {
+                simd.$sub(a, b)
+            }
+            #[inline(always)]
+            fn lanes_div<S: Simd>(simd: S, [a, b]: [S::$register; 2]) -> S::$register {
+                simd.$div(a, b)
+            }
+            #[inline(always)]
+            fn lanes_sqrt<S: Simd>(simd: S, a: S::$register) -> S::$register {
+                simd.$sqrt(a)
             }
             #[inline(always)]
             fn lanes_max<S: Simd>(simd: S, [a, b]: [S::$register; 2]) -> S::$register {
@@ -84,10 +100,12 @@ macro_rules! element {
 
 #[rustfmt::skip]
 element!(f32, f32s, splat_f32s, splat_c32s, swap_re_im_c32s,
-    add_f32s, mul_f32s, max_f32s, mul_add_e_f32s, reduce_sum_f32s, reduce_sum_c32s, reduce_max_f32s);
+    add_f32s, mul_f32s, sub_f32s, div_f32s, sqrt_f32s,
+    max_f32s, mul_add_e_f32s, reduce_sum_f32s, reduce_sum_c32s, reduce_max_f32s);
 #[rustfmt::skip]
 element!(f64, f64s, splat_f64s, splat_c64s, swap_re_im_c64s,
-    add_f64s, mul_f64s, max_f64s, mul_add_e_f64s, reduce_sum_f64s, reduce_sum_c64s, reduce_max_f64s);
+    add_f64s, mul_f64s, sub_f64s, div_f64s, sqrt_f64s,
+    max_f64s, mul_add_e_f64s, reduce_sum_f64s, reduce_sum_c64s, reduce_max_f64s);
 
 pub type Register<T, S> = <<T as Scalar>::Real as Element>::Register<S>;
 
@@ -202,9 +220,34 @@ impl<T: Scalar, S: Simd> Lanes<T, S> {
     /// `max(peak, |a|)`, lane by lane.
     #[inline(always)]
     pub fn raise_peak(self, peak: Register<T, S>, a: Register<T, S>) -> Register<T, S> {
+        self.max(peak, self.abs(a))
+    }
+
+    #[inline(always)]
+    pub fn sub(self, a: Register<T, S>, b: Register<T, S>) -> Register<T, S> {
+        T::Real::lanes_sub(self.0, [a, b])
+    }
+
+    #[inline(always)]
+    pub fn div(self, a: Register<T, S>, b: Register<T, S>) -> Register<T, S> {
+        T::Real::lanes_div(self.0, [a, b])
+    }
+
+    #[inline(always)]
+    pub fn max(self, a: Register<T, S>, b: Register<T, S>) -> Register<T, S> {
+        T::Real::lanes_max(self.0, [a, b])
+    }
+
+    #[inline(always)]
+    pub fn sqrt(self, a: Register<T, S>) -> Register<T, S> {
+        T::Real::lanes_sqrt(self.0, a)
+    }
+
+    #[inline(always)]
+    pub fn abs(self, a: Register<T, S>) -> Register<T, S> {
         // pulp's own `abs` is not always inlined, and then loses the instruction set.
         let (simd, sign) = (self.0, cast(self.splat(-zero::<T::Real>())));
-        T::Real::lanes_max(simd, [peak, cast(simd.and_u32s(simd.not_u32s(sign), cast(a)))])
+        cast(simd.and_u32s(simd.not_u32s(sign), cast(a)))
     }
 
     #[inline(always)]

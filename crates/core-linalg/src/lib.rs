@@ -27,7 +27,7 @@ mod vector;
 pub use fft::Fft;
 pub use isa::Isa;
 #[cfg(feature = "faer")]
-pub use matrix::Matrix;
+pub use matrix::{Matrix, multiply_square};
 pub use num_complex::{Complex32, Complex64};
 pub use pulp::{Simd, WithSimd};
 pub use scalar::{Real, Scalar};

@@ -3,8 +3,9 @@
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
+use faer::linalg::matmul::matmul;
 use faer::linalg::solvers::Solve;
-use faer::{Col, ColRef, Mat, Side};
+use faer::{Accum, Col, ColRef, Mat, MatMut, MatRef, Par, Side};
 use num_complex::Complex64;
 
 use crate::Scalar;
@@ -47,4 +48,11 @@ fn widen<T: Scalar>(x: &[T]) -> Col<Complex64> {
 
 fn narrow<T: Scalar>(x: ColRef<Complex64>) -> Vec<T> {
     x.iter().map(|x| x.cast()).collect()
+}
+
+/// `product ← a·b`, for square real matrices stored by rows.
+pub fn multiply_square(order: usize, product: &mut [f64], a: &[f64], b: &[f64]) {
+    let [a, b] = [a, b].map(|m| MatRef::from_row_major_slice(m, order, order));
+    let product = MatMut::from_row_major_slice_mut(product, order, order);
+    matmul(product, Accum::Replace, a, b, 1.0, Par::Seq);
 }

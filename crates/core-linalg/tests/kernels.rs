@@ -203,6 +203,8 @@ impl Check for Products {
             unit[column] = T::one();
             fast.multiply(simd, &mut q, &unit);
             assert!((0..len).all(|row| q[row] == fast.get(column, row).conj()), "not Hermitian");
+            fast.get_column(simd, column, &mut unit);
+            assert_vector(&unit, wide(&q), 0);
         }
 
         let mut column = data.vector(len);
@@ -250,6 +252,44 @@ impl Check for Sweep {
 #[test]
 fn vector_kernels_match_their_twins() {
     everywhere(Vectors);
+}
+
+#[derive(Clone, Copy)]
+struct Elementwise;
+
+impl Check for Elementwise {
+    const LENGTHS: RangeInclusive<usize> = 1..=70;
+
+    fn check<T: Scalar, S: Simd>(simd: S, data: &mut Data<T>, len: usize) {
+        let real = |x: Vector<T>| Vector::from(&x.iter().map(|x| x.re()).collect::<Vec<_>>()[..]);
+        let [mut a, mut b, mut x] = [(); 3].map(|()| real(data.vector(len)));
+        x[0] = Real::of(0.0);
+        let [aa, bb, xx] = [&a, &b, &x].map(|v| v.iter().map(|v| v.wide()).collect::<Vec<f64>>());
+        let two = T::Real::of(2.0);
+
+        let sums = kernels::sum_each(simd, [&a, &x], |[s, t], [a, x]| [s + a.abs(), t + a * x - x]);
+        let plain = [
+            aa.iter().map(|a| a.abs()).sum::<f64>(),
+            (0..len).map(|i| aa[i] * xx[i] - xx[i]).sum(),
+        ];
+        assert_close(&sums, plain.map(C::from), len);
+
+        kernels::update_each(simd, [&mut a, &mut b], &x, |[a, b], x| {
+            [(a + two).sqrt() / (b + two), x.sign().mul_add(two, a).max(b)]
+        });
+        assert_eq!(
+            kernels::position_of_peak(simd, &a),
+            a.iter().position(|&x| a.iter().all(|&y| y <= x))
+        );
+        assert_vector(&a, (0..len).map(|i| C::from((aa[i] + 2.0).sqrt() / (bb[i] + 2.0))), 2);
+        let sign = |x: f64| if x == 0.0 { 0.0 } else { x.signum() };
+        assert_vector(&b, (0..len).map(|i| C::from((2.0 * sign(xx[i]) + aa[i]).max(bb[i]))), 2);
+    }
+}
+
+#[test]
+fn elementwise_formulas_match_their_twins() {
+    everywhere(Elementwise);
 }
 
 #[test]

@@ -11,11 +11,13 @@ pub(super) struct Dense<T: Scalar> {
     lambda: T::Real,
     x: Vector<T>,
     pending: bool,
+    unused: Vector<T>,
 }
 
 impl<T: Scalar> Dense<T> {
     pub fn new(order: usize, lambda: T::Real) -> Self {
-        Self { matrix: Hermitian::zeros(order), lambda, x: Vector::zeros(order), pending: false }
+        let [x, unused] = [(); 2].map(|()| Vector::zeros(order));
+        Self { matrix: Hermitian::zeros(order), lambda, x, pending: false, unused }
     }
 
     /// Returns the order.
@@ -27,9 +29,29 @@ impl<T: Scalar> Dense<T> {
 
     #[inline(always)]
     pub fn push<S: Simd>(&mut self, simd: S, x: &Vector<T>) {
-        debug_assert!(!self.pending, "no product followed the last update");
+        self.settle(simd);
         kernels::copy(simd, &mut self.x, x);
         self.pending = true;
+    }
+
+    /// Applies an update that no product has.
+    #[inline(always)]
+    fn settle<S: Simd>(&mut self, simd: S) {
+        if core::mem::take(&mut self.pending) {
+            let update = RankOne { scale: self.lambda, weight: one(), u: &self.x };
+            self.matrix.update_and_multiply(simd, update, &mut self.unused, &self.x);
+        }
+    }
+
+    #[inline(always)]
+    pub fn column<S: Simd>(&mut self, simd: S, k: usize, column: &mut Vector<T>) {
+        self.settle(simd);
+        self.matrix.get_column(simd, k, column);
+    }
+
+    pub fn diagonal(&self, k: usize) -> T::Real {
+        let stored = self.matrix.get(k, k).re();
+        if self.pending { self.lambda * stored + self.x[k].abs2() } else { stored }
     }
 
     #[inline(always)]

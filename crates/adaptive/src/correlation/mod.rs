@@ -19,13 +19,13 @@ const RIDGE_FLOOR: f64 = 1e-6;
 /// The ridge `ρ` fades like `S` until it meets a floor. Raising it leaves the residual alone, so
 /// the penalty that it adds is centred on the present weights and does not pull them to zero.
 #[derive(Clone, Debug)]
-pub(crate) struct Correlation<T: Scalar> {
+pub struct Correlation<T: Scalar> {
     store: Store<T>,
     lambda: f64,
     first_ridge: f64,
     ridge: f64,
     /// A further multiple of the identity, which fades alike and which the solver may reset.
-    pub damping: f64,
+    pub(crate) damping: f64,
     trace: f64,
     /// `Σλᵏ`: how many samples `S` remembers.
     samples: f64,
@@ -38,6 +38,7 @@ enum Store<T: Scalar> {
 }
 
 impl<T: Scalar> Correlation<T> {
+    /// Starts from `R = ridge·I`, in whichever store suits the shape.
     pub fn new(shape: Shape, lambda: T::Real, ridge: f64) -> Self {
         // A small matrix is quicker to update than to turn in a ring, but over a long memory the
         // rounding of its sums would call for a large ridge.
@@ -66,6 +67,7 @@ impl<T: Scalar> Correlation<T> {
         T::Real::epsilon().wide() * samples / 10.0
     }
 
+    /// Starts again.
     pub fn reset(&mut self) {
         let order = match &mut self.store {
             Store::Dense(dense) => dense.reset(),
@@ -75,6 +77,7 @@ impl<T: Scalar> Correlation<T> {
         self.trace = order as f64 * self.ridge;
     }
 
+    /// `ρ`.
     pub fn ridge(&self) -> f64 {
         self.ridge
     }
@@ -126,7 +129,25 @@ impl<T: Scalar> Correlation<T> {
         self.damping *= self.lambda;
     }
 
-    /// `q ← R·p`. At least one product must follow each update.
+    /// `column ← R[.., k]`.
+    #[inline(always)]
+    pub fn column<S: Simd>(&mut self, simd: S, k: usize, column: &mut Vector<T>) {
+        match &mut self.store {
+            Store::Dense(dense) => dense.column(simd, k, column),
+            Store::Shifted(shifted) => shifted.column(simd, k, column),
+        }
+        column[k] += (self.ridge + self.damping).cast();
+    }
+
+    /// `S[k, k]`: the diagonal without the ridge.
+    pub fn power(&self, k: usize) -> T::Real {
+        match &self.store {
+            Store::Dense(dense) => dense.diagonal(k),
+            Store::Shifted(shifted) => shifted.diagonal(k),
+        }
+    }
+
+    /// `q ← R·p`.
     #[inline(always)]
     pub fn multiply<S: Simd>(&mut self, simd: S, q: &mut Vector<T>, p: &Vector<T>) {
         match &mut self.store {

@@ -81,6 +81,17 @@ impl<T: Scalar> Shifted<T> {
     }
 
     #[inline(always)]
+    pub fn column<S: Simd>(&mut self, simd: S, k: usize, column: &mut Vector<T>) {
+        self.ring.get_column(simd, (self.origin + k) % column.len(), &mut self.turned[0]);
+        kernels::rotate(simd, column, &self.turned[0], self.origin, &mut self.doubled);
+    }
+
+    pub fn diagonal(&self, k: usize) -> T::Real {
+        let at = (self.origin + k) % self.x.len();
+        self.ring.get(at, at).re()
+    }
+
+    #[inline(always)]
     pub fn multiply<S: Simd>(&mut self, simd: S, q: &mut Vector<T>, p: &Vector<T>) {
         let [turned_p, turned_q] = &mut self.turned;
         kernels::rotate(simd, turned_p, p, p.len() - self.origin, &mut self.doubled);

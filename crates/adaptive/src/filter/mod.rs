@@ -114,6 +114,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         for part in taps.iter().flat_map(|tap| [tap.re(), tap.im()]) {
             require("a tap", part.wide(), part.is_finite(), "finite")?;
         }
+        self.solver.check_start(taps)?;
         self.reset();
         self.w.iter_mut().zip(taps).for_each(|(w, tap)| *w = tap.conj());
         self.guard.trust(&self.w);

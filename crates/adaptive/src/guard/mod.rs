@@ -164,9 +164,6 @@ impl<T: Scalar> Guard<T> {
         let Measured { input, desired, error, samples } = core::mem::take(&mut self.period);
         self.age = self.age.saturating_add(samples);
         self.period_length = (self.age / PERIODS_PER_AGE).clamp(1, BLOCK);
-        if self.protection == Protection::Off {
-            return Levels::default();
-        }
 
         let [input, desired, error] =
             [input.energy.wide(), desired.energy.wide(), error.energy.wide()];
@@ -178,7 +175,8 @@ impl<T: Scalar> Guard<T> {
             self.limiter.refresh(period);
         }
         // Shorter periods say too little to judge a lull by.
-        if samples == BLOCK && !self.hold.refresh(simd, period, x) {
+        let watched = samples == BLOCK && self.protection != Protection::Off;
+        if watched && !self.hold.refresh(simd, period, x) {
             self.history = Energies::default();
         }
 
@@ -190,6 +188,7 @@ impl<T: Scalar> Guard<T> {
             regressor_energy: self.taps as f64 * history.input_power(),
             noise_energy: energy_per_error * period.error_power(),
             lasting_noise_energy: energy_per_error * history.error_power(),
+            gain: Float::sqrt(history.desired * history.input.recip_or_zero()),
         }
     }
 

@@ -117,6 +117,31 @@ impl<T: Scalar> Hermitian<T> {
         }
     }
 
+    /// Reads column `k`.
+    #[inline(always)]
+    pub fn get_column<S: Simd>(&self, simd: S, k: usize, column: &mut Vector<T>) {
+        assert!(k < self.order && column.len() == self.order, "column does not fit the matrix");
+        let (start, panels) = (k - k % PANEL, self.panels.padded());
+        let (above, rest) = column.padded_mut().split_at_mut(start);
+        for (first, values) in (0..).step_by(PANEL).zip(above.chunks_exact_mut(PANEL)) {
+            let (mut at, stride) = (self.position(k, first), Self::GROUP * (self.height - first));
+            for values in values.chunks_exact_mut(Self::GROUP) {
+                let group = &panels[at..][..(Self::GROUP - 1) * Self::LINE + 1];
+                for j in 0..Self::GROUP {
+                    values[j] = group[j * Self::LINE].conj();
+                }
+                at += stride;
+            }
+        }
+        let lines = panels[self.position(start, k)..].chunks(Self::GROUP * Self::LINE);
+        for (values, line) in zip(rest.chunks_exact_mut(Self::LINE), lines) {
+            values.copy_from_slice(&line[..Self::LINE]);
+        }
+        if self.factor != one() {
+            scale(simd, column, self.factor);
+        }
+    }
+
     /// `q ← A·p`.
     #[inline(always)]
     pub fn multiply<S: Simd>(&mut self, simd: S, q: &mut Vector<T>, p: &Vector<T>) {

@@ -4,14 +4,16 @@
 #![allow(clippy::needless_range_loop, reason = "loops over register numbers unroll most reliably")]
 
 mod correlate;
+mod elementwise;
 mod gram;
 mod hermitian;
 mod vectors;
 
 pub use correlate::correlate;
+pub use elementwise::{Operand, Pack, sum_each, update_each};
 pub use gram::{BLOCK, SlidingGram};
 pub use hermitian::{Hermitian, RankOne};
 pub use vectors::{
     Level, accumulate_wide, add_scaled, assign, combine, copy, dots, gather_and_filter, level,
-    peak, rotate, scale, wide_energy,
+    peak, position_of_peak, rotate, scale, wide_energy,
 };

@@ -108,6 +108,17 @@ pub fn peak<T: Scalar, S: Simd>(simd: S, x: &Vector<T>) -> T::Real {
     v.largest(peak)
 }
 
+/// Where the first largest of some non-negative values is, unless all are zero.
+#[inline(always)]
+pub fn position_of_peak<R: Real, S: Simd>(simd: S, x: &Vector<R>) -> Option<usize> {
+    let (largest, line) = (peak(simd, x), Vector::<R>::PADDING);
+    // A whole line is compared without stopping, which vectorises.
+    let holds = |values: &[R]| values.iter().fold(false, |found, &x| found | (x == largest));
+    let start =
+        line * x.padded().chunks_exact(line).position(holds).filter(|_| largest > R::zero())?;
+    x[start..].iter().position(|&x| x == largest).map(|offset| start + offset)
+}
+
 /// `aᴴb` for each `b`, in one pass.
 #[inline(always)]
 pub fn dots<T: Scalar, S: Simd, const N: usize>(
