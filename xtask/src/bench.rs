@@ -3,9 +3,11 @@
 use std::io::Write;
 
 use adaptive::{
-    Complex32, Complex64, ConjugateGradient, Isa, Lms, Method, Nlms, Rls, Scalar, SteepestDescent,
+    Complex32, Complex64, ConjugateGradient, Isa, Lms, Method, Nlms, Real, Rls, Scalar,
+    SteepestDescent,
 };
 use anyhow::{Context, Result, ensure};
+use sparse_l1::{Lasso, Nnlms, Proportionate, ZeroAttracting};
 
 use crate::timing::{Call, Input, Job};
 
@@ -42,6 +44,10 @@ struct Bench<'a> {
     rows: usize,
 }
 
+fn linear(taps: usize) -> usize {
+    (32 * taps).max(32_768)
+}
+
 pub fn run(options: &Options) -> Result<()> {
     let isa = Isa::available()
         .find(|isa| options.isa.as_ref().is_none_or(|name| name == isa.name()))
@@ -52,6 +58,8 @@ pub fn run(options: &Options) -> Result<()> {
     bench.scalar::<f64>()?;
     bench.scalar::<Complex32>()?;
     bench.scalar::<Complex64>()?;
+    bench.real::<f32>()?;
+    bench.real::<f64>()?;
     bench.compositions()?;
     ensure!(bench.rows > 0, "no row matches {:?}", options.selectors);
     Ok(())
@@ -59,13 +67,19 @@ pub fn run(options: &Options) -> Result<()> {
 
 impl Bench<'_> {
     fn scalar<T: Scalar>(&mut self) -> Result<()> {
-        let linear = |taps: usize| (32 * taps).max(32_768);
         let quadratic = |taps: usize| (16 * taps).max(65_536 / taps.max(1));
         self.method::<T>("lms", Lms::default(), &LINEAR_SIZES, linear)?;
         self.method::<T>("nlms", Nlms::default(), &LINEAR_SIZES, linear)?;
         self.method::<T>("rls", Rls::default(), &QUADRATIC_SIZES, quadratic)?;
         self.method::<T>("sd", SteepestDescent::default(), &QUADRATIC_SIZES, quadratic)?;
+        self.method::<T>("lasso", Lasso::default(), &LINEAR_SIZES[..4], quadratic)?;
         self.method::<T>("cg", ConjugateGradient::default(), &QUADRATIC_SIZES, quadratic)
+    }
+
+    fn real<R: Real>(&mut self) -> Result<()> {
+        self.method::<R>("l1-nnlms", Nnlms::default(), &LINEAR_SIZES, linear)?;
+        self.method::<R>("ipnlms", Proportionate::default(), &LINEAR_SIZES, linear)?;
+        self.method::<R>("za-lms", ZeroAttracting::za(), &LINEAR_SIZES, linear)
     }
 
     /// Blind and constrained filters. `gsc4` has four constraints.

@@ -5,4 +5,5 @@
 #[doc = include_str!("../../docs/filters.md")]
 #[doc = include_str!("../../docs/arrays.md")]
 #[doc = include_str!("../../docs/blind.md")]
+#[doc = include_str!("../../docs/sparse.md")]
 struct Examples;

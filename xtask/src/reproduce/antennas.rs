@@ -133,7 +133,7 @@ fn findings(
 ) -> Findings {
     let chart =
         Chart { title: title.clone(), x_label: x_label.into(), y_label: y_label.into(), curves };
-    Findings { title, setup: SETUP.into(), rows, chart: Some(chart) }
+    Findings { title, setup: SETUP.into(), rows, charts: vec![chart] }
 }
 
 pub fn sinr_figure() -> Result<Findings> {

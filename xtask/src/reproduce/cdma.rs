@@ -73,7 +73,7 @@ pub fn constrained(users: usize) -> Result<Findings> {
         Chart { title: title.clone(), x_label, y_label, curves },
         format!("{SETUP} 100 trials; CLMS has step 0.0005."),
     );
-    Ok(Findings { title, setup, rows, chart: Some(chart) })
+    Ok(Findings { title, setup, rows, charts: vec![chart] })
 }
 
 const SYMBOLS: usize = 2000;
@@ -143,5 +143,5 @@ pub fn blind(users: usize) -> Result<Findings> {
     let setup = format!(
         "{SETUP} 40 trials; figures are for the last 500 symbols. CSGD-CMA has step 0.01, or 1e-6 on raw input."
     );
-    Ok(Findings { title, setup, rows, chart: Some(chart) })
+    Ok(Findings { title, setup, rows, charts: vec![chart] })
 }

@@ -107,7 +107,7 @@ impl Case {
     fn findings(&self, title: String, rows: Vec<Row>) -> Findings {
         let window = format!("The steady state is samples {} to {}.", self.settled, SAMPLES - 1);
         let setup = [self.setup, &window, contenders::SETUP].join(" ");
-        Findings { title, setup, rows, chart: None }
+        Findings { title, setup, rows, charts: Vec::new() }
     }
 
     fn error_rows(&self) -> Result<Vec<Row>> {
@@ -154,8 +154,8 @@ impl Case {
         }
         let title = format!("{}, {}", self.job, self.name);
         let (x_label, y_label) = ("Sample".into(), "Mean squared error (dB)".into());
-        let chart = Some(Chart { title: title.clone(), x_label, y_label, curves });
-        Ok(Findings { chart, ..self.findings(format!("{title}: learning curves"), rows) })
+        let charts = vec![Chart { title: title.clone(), x_label, y_label, curves }];
+        Ok(Findings { charts, ..self.findings(format!("{title}: learning curves"), rows) })
     }
 }
 

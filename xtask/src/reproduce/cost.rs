@@ -79,6 +79,6 @@ fn table(
             isa.name()
         ),
         rows,
-        chart: None,
+        charts: Vec::new(),
     })
 }

@@ -19,7 +19,7 @@ pub fn page(reports: &[Report]) -> String {
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
          <title>Liapunov: reproduction</title>\n<style>{STYLE}</style>\n\
-         <h1>Diene's thesis, reproduced</h1>\n<p>{}</p>\n\
+         <h1>The papers, reproduced</h1>\n<p>{}</p>\n\
          <p>The thesis leaves out parts of each set-up. They were chosen to fit its numbers, so a \
          match is weaker evidence than a blind reproduction would be.</p>\n\
          <nav>{}</nav>\n{}</html>\n",
@@ -42,7 +42,7 @@ fn section(Report { name, findings }: &Report) -> String {
          <table>\n<tr>{}<th>note</th></tr>\n{rows}</table>\n<ol>{}</ol>\n",
         encode_text(&findings.title),
         encode_text(&findings.setup),
-        findings.chart.as_ref().map(|chart| svg(std::slice::from_ref(chart))).unwrap_or_default(),
+        findings.charts.chunks(1).map(svg).collect::<String>(),
         elements("th", COLUMNS),
         elements("li", notes),
     )

@@ -7,6 +7,7 @@ mod contenders;
 mod cost;
 mod html;
 mod report;
+mod sparse;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -20,7 +21,7 @@ pub struct Options {
     /// Which to run, such as table-2.1 or figure-2.12; all by default
     #[arg(value_name = "EXPERIMENT")]
     experiments: Vec<String>,
-    /// A folder of outside data sets. The experiments of chapters 2 and 3 generate all their data
+    /// A folder of outside data sets. The present experiments generate all their data
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
 }
@@ -30,7 +31,7 @@ struct Experiment {
     run: fn() -> Result<Findings>,
 }
 
-const EXPERIMENTS: [Experiment; 21] = [
+const EXPERIMENTS: [Experiment; 22] = [
     Experiment { name: "table-2.1", run: chapter2::equalization_table },
     Experiment { name: "figure-2.12", run: || chapter2::equalizer(0).figure() },
     Experiment { name: "figure-2.13", run: || chapter2::equalizer(1).figure() },
@@ -52,6 +53,7 @@ const EXPERIMENTS: [Experiment; 21] = [
     Experiment { name: "figure-3.16", run: || cdma::blind(3) },
     Experiment { name: "figure-3.17", run: || cdma::blind(5) },
     Experiment { name: "table-3.2", run: cost::blind },
+    Experiment { name: "sparse-figure-1", run: sparse::figure },
 ];
 
 pub fn run(options: &Options) -> Result<()> {
@@ -135,6 +137,16 @@ mod tests {
                 .filter(clf)
                 .all(|(_, rate)| rate < 0.03)
         );
+    }
+
+    #[test]
+    fn the_sparse_model_follows_the_simulation() {
+        let rows = sparse::figure().unwrap().rows;
+        for (figure, limit) in [("mean-weight gap", 0.01), ("EMSE gap, dB", 0.6)] {
+            let gaps: Vec<_> = rows.iter().filter(|row| row.case.ends_with(figure)).collect();
+            assert_eq!(gaps.len(), 12);
+            assert!(gaps.iter().all(|row| row.measured.unwrap() <= limit), "{gaps:#?}");
+        }
     }
 
     #[test]

@@ -93,7 +93,7 @@ pub struct Findings {
     pub title: String,
     pub setup: String,
     pub rows: Vec<Row>,
-    pub chart: Option<Chart>,
+    pub charts: Vec<Chart>,
 }
 
 impl Findings {

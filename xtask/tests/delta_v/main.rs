@@ -9,6 +9,8 @@
 //! - P5: RLS solves `R·w = b`, and its error after the update is `e·(1 − (1 + δ)*·c·xᴴu)`.
 //! - P6: constrained weights keep `Cᴴw = f`, and follow the papers' projected recursions.
 //!
+//! The sparse filters' properties, S1 to S3, are in `sparse.rs`.
+//!
 //! P1 to P4 are checked for supervised, constrained, blind and constrained blind filters. For the blind
 //! ones they are known as T1 (P1), T2 (P3), T3 and T4 (P2), and T5 (P4, with `pᴴg = −δ·pᴴg̃`).
 //!
@@ -17,6 +19,7 @@
 
 mod oracle;
 mod projected;
+mod sparse;
 mod stream;
 mod subject;
 

@@ -4,7 +4,6 @@ use std::fmt;
 
 use adaptive::{Error, Filter, Isa, Lms, Method, Scalar, Shape, Signal};
 use anyhow::{Result, anyhow, ensure};
-use clap::ValueEnum;
 use serde::Serialize;
 
 use super::figure;
@@ -30,14 +29,9 @@ pub struct Summary {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { samples, reduction_db, taps, channels, scalar, instruction_set, .. } = self;
-        let method = self.method.to_possible_value().ok_or(fmt::Error)?;
         let each =
             if *channels > 1 { format!(" on each of {channels} channels") } else { "".into() };
-        writeln!(
-            f,
-            "filter     {}, {taps} taps{each}, {scalar}, {instruction_set}",
-            method.get_name()
-        )?;
+        writeln!(f, "filter     {}, {taps} taps{each}, {scalar}, {instruction_set}", self.method)?;
         write!(f, "samples    {samples}\nreduction  {reduction_db:.1} dB")
     }
 }

@@ -5,8 +5,11 @@ mod job;
 mod options;
 mod signals;
 
-use adaptive::{Complex32, Complex64, ConjugateGradient, Lms, Nlms, Rls, Scalar, SteepestDescent};
-use anyhow::{Result, ensure};
+use adaptive::{
+    Complex32, Complex64, ConjugateGradient, Lms, Nlms, Real, Rls, Scalar, SteepestDescent,
+};
+use anyhow::{Result, bail, ensure};
+use sparse_l1::{Lasso, Nnlms, Proportionate, ZeroAttracting};
 
 use crate::console::print_summary;
 use crate::write::check_targets;
@@ -22,8 +25,8 @@ pub fn run(options: &Options) -> Result<()> {
 
     let signals = Signals::open(options)?;
     let summary = match (signals.layout.complex, signals.layout.double) {
-        (false, false) => run_in::<f32>(options, signals),
-        (false, true) => run_in::<f64>(options, signals),
+        (false, false) => run_real::<f32>(options, signals),
+        (false, true) => run_real::<f64>(options, signals),
         (true, false) => run_in::<Complex32>(options, signals),
         (true, true) => run_in::<Complex64>(options, signals),
     }?;
@@ -31,36 +34,78 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 fn check_parameters(options: &Options) -> Result<()> {
-    let gradient = matches!(options.method, MethodName::Lms | MethodName::Nlms);
+    use MethodName::{Cg, L1Nnlms, Lasso, Nlms, NnLasso, Nnlms, Rls, Sd, SparseLasso};
+    let method = options.method;
+    let (lasso, nnlms) =
+        (matches!(method, Lasso | SparseLasso | NnLasso), matches!(method, Nnlms | L1Nnlms));
+    let step_free = lasso || matches!(method, Cg | Sd | Rls);
     ensure!(
-        gradient || options.step_size.is_none(),
-        "--step-size is for --method lms and nlms; the other methods work out their own step"
+        !step_free || options.step_size.is_none(),
+        "--method {method} works out its own step, and takes no --step-size"
     );
-    ensure!(
-        !gradient || options.forgetting_factor.is_none(),
-        "--forgetting-factor is for --method cg, sd and rls"
-    );
-    ensure!(
-        options.method != MethodName::Lms || options.regularization.is_none(),
-        "--method lms takes no --regularization"
-    );
+    for (option, given, taken) in [
+        ("forgetting-factor", options.forgetting_factor.is_some(), step_free),
+        (
+            "regularization",
+            options.regularization.is_some(),
+            matches!(method, Cg | Sd | Rls | Nlms),
+        ),
+        ("penalty", options.penalty.is_some(), lasso || nnlms),
+        ("form", options.form.is_some(), nnlms),
+    ] {
+        ensure!(taken || !given, "--method {method} takes no --{option}");
+    }
     Ok(())
 }
 
+/// A method, changed by each of the named options that was given.
+macro_rules! with {
+    ($method:expr, $options:ident: $($parameter:ident),+) => {{
+        let method = $method;
+        $(let method = $options.$parameter.map_or(method, |value| method.$parameter(value.into()));)+
+        method
+    }};
+}
+
+fn run_real<R: Real>(options: &Options, signals: Signals) -> Result<Summary> {
+    let nnlms = |method: Nnlms, signals| {
+        job::run::<R>(with!(method, options: step_size, penalty, form), options, signals)
+    };
+    let proportionate = |method: Proportionate, signals| {
+        job::run::<R>(with!(method, options: step_size), options, signals)
+    };
+    let attracting = |method: ZeroAttracting, signals| {
+        job::run::<R>(with!(method, options: step_size), options, signals)
+    };
+    match options.method {
+        MethodName::Nnlms => nnlms(Nnlms::non_negative(), signals),
+        MethodName::L1Nnlms => nnlms(Nnlms::default(), signals),
+        MethodName::Pnlms => proportionate(Proportionate::pnlms(0.01), signals),
+        MethodName::Ipnlms => proportionate(Proportionate::default(), signals),
+        MethodName::ZaLms => attracting(ZeroAttracting::za(), signals),
+        MethodName::RzaLms => attracting(ZeroAttracting::rza(), signals),
+        MethodName::L0Lms => attracting(ZeroAttracting::l0(), signals),
+        _ => run_in::<R>(options, signals),
+    }
+}
+
 fn run_in<T: Scalar>(options: &Options, signals: Signals) -> Result<Summary> {
-    /// Runs a method's default, changed by each of the named options that was given.
     macro_rules! run {
-        ($method:ty: $($parameter:ident),+) => {{
-            let method = <$method>::default();
-            $(let method = options.$parameter.map_or(method, |value| method.$parameter(value));)+
-            job::run::<T>(method, options, signals)
-        }};
+        ($method:expr => $($parameter:ident),+) => {
+            job::run::<T>(with!($method, options: $($parameter),+), options, signals)
+        };
     }
     match options.method {
-        MethodName::Cg => run!(ConjugateGradient: forgetting_factor, regularization),
-        MethodName::Sd => run!(SteepestDescent: forgetting_factor, regularization),
-        MethodName::Rls => run!(Rls: forgetting_factor, regularization),
-        MethodName::Nlms => run!(Nlms: step_size, regularization),
-        MethodName::Lms => run!(Lms: step_size),
+        MethodName::Cg => run!(ConjugateGradient::default() => forgetting_factor, regularization),
+        MethodName::Sd => run!(SteepestDescent::default() => forgetting_factor, regularization),
+        MethodName::Rls => run!(Rls::default() => forgetting_factor, regularization),
+        MethodName::Nlms => run!(Nlms::default() => step_size, regularization),
+        MethodName::Lms => run!(Lms::default() => step_size),
+        MethodName::Lasso => run!(Lasso::default() => forgetting_factor, penalty),
+        MethodName::SparseLasso => run!(Lasso::sparse() => forgetting_factor, penalty),
+        MethodName::NnLasso => run!(Lasso::default().non_negative() => forgetting_factor, penalty),
+        method => bail!(
+            "--method {method} is for real data, but these signals are complex; use --method lasso"
+        ),
     }
 }

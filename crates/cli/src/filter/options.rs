@@ -1,9 +1,11 @@
 //! The arguments of `liapunov filter`.
 
+use std::fmt;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
 use serde::Serialize;
+use sparse_l1::Form;
 
 use crate::read::Source;
 
@@ -31,15 +33,21 @@ pub struct Options {
     /// How the filter learns
     #[arg(long, default_value = "cg", ignore_case = true)]
     pub method: MethodName,
-    /// For lms and nlms [default: from the input's level; 0.5]
+    /// For the LMS family [default: each method's own]
     #[arg(long, value_name = "MU")]
     pub step_size: Option<f64>,
-    /// For cg, sd and rls [default: a memory of ten samples for each weight]
+    /// For cg, sd, rls and the lassos [default: from the number of weights]
     #[arg(long, value_name = "L")]
     pub forgetting_factor: Option<f64>,
-    /// For all but lms, in units of input power [default: from the signals' levels]
+    /// For cg, sd, rls and nlms, in units of input power [default: from the signals' levels]
     #[arg(long, value_name = "R")]
     pub regularization: Option<f64>,
+    /// The weight of the ℓ1 term, for the lassos, nnlms and l1-nnlms [default: from the signals]
+    #[arg(long, value_name = "P")]
+    pub penalty: Option<f64>,
+    /// How nnlms and l1-nnlms size their step [default: gain-normalized]
+    #[arg(long, ignore_case = true)]
+    pub form: Option<FormName>,
     /// Predicts INPUT from its own samples at least DELAY old, in place of DESIRED
     #[arg(long, value_name = "DELAY", value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
     pub predict: Option<u32>,
@@ -67,7 +75,7 @@ pub struct Options {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum MethodName {
     /// Conjugate gradients (CG-CLF): converges like RLS, with nothing to tune
     Cg,
@@ -79,6 +87,55 @@ pub enum MethodName {
     Nlms,
     /// Least mean squares
     Lms,
+    /// The online lasso: for sparse systems, and safe on dense ones
+    Lasso,
+    /// The reweighted lasso, for systems known to be sparse
+    SparseLasso,
+    /// The lasso with taps that are never negative; this and those below are for real data
+    NnLasso,
+    /// Non-negative LMS
+    Nnlms,
+    /// Signed, ℓ1-penalised NNLMS
+    L1Nnlms,
+    /// Proportionate NLMS
+    Pnlms,
+    /// Improved proportionate NLMS
+    Ipnlms,
+    /// Zero-attracting LMS
+    ZaLms,
+    /// Reweighted zero-attracting LMS
+    RzaLms,
+    /// ℓ0-penalised LMS
+    L0Lms,
+}
+
+impl fmt::Display for MethodName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.to_possible_value().ok_or(fmt::Error)?.get_name())
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FormName {
+    GainNormalized,
+    Plain,
+    Normalized,
+    Exponential,
+    SignSign,
+    Printed,
+}
+
+impl From<FormName> for Form {
+    fn from(name: FormName) -> Self {
+        match name {
+            FormName::GainNormalized => Self::GainNormalized,
+            FormName::Plain => Self::Plain,
+            FormName::Normalized => Self::Normalized,
+            FormName::Exponential => Self::Exponential,
+            FormName::SignSign => Self::SignSign,
+            FormName::Printed => Self::Printed,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -100,3 +100,30 @@ fn the_plot_shows_the_learning_curve_and_the_taps() {
     let plot = fs::read_to_string(folder.path("p.svg")).unwrap();
     assert!(plot.contains("Learning curve") && plot.contains("Final taps") && plot.len() < 50_000);
 }
+
+#[test]
+fn each_sparse_method_finds_the_plant() {
+    let folder = Folder::with_signals(8000);
+    let signed = "lasso,sparse-lasso,l1-nnlms,l1-nnlms --form exponential,pnlms,ipnlms,za-lms,rza-lms,l0-lms";
+    for (methods, last) in [(signed, PLANT[2]), ("nn-lasso,nnlms --step-size 0.02", 0.0)] {
+        for method in methods.split(',') {
+            folder.summary(&format!("x.npy d.npy --taps 3 --save-taps w.npy --method {method}"));
+            let taps = folder.load_npy::<f64>("w.npy");
+            assert_near(&taps, &[PLANT[0], PLANT[1], last], if last == 0.0 { 0.05 } else { 0.01 });
+        }
+    }
+}
+
+#[test]
+fn a_real_only_method_refuses_complex_signals_by_name() {
+    let folder = Folder::new();
+    folder.save_npy("x.npy", &signals::<adaptive::Complex64>(100).0);
+    for (method, name) in [("ipnlms", "ipnlms"), ("nn-lasso", "non-negative lasso")] {
+        let output = folder.filter(&format!("x.npy x.npy --taps 3 --method {method}"));
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            output.status.code() == Some(2) && message.contains(name) && message.contains("real"),
+            "{message}"
+        );
+    }
+}

@@ -76,8 +76,23 @@ fn no_second_of_a_call_is_made_louder() {
         fs::copy(&far, folder.path("far.wav")).unwrap();
         fs::copy(format!("{stem}_mic.wav"), folder.path("mic.wav")).unwrap();
         let microphone = audio(&folder.path("mic.wav"));
-        for (method, taps) in [("cg", 256), ("sd", 64), ("rls", 128), ("nlms", 2048), ("lms", 2048)]
-        {
+        for (method, taps) in [
+            ("cg", 256),
+            ("sd", 64),
+            ("rls", 128),
+            ("nlms", 2048),
+            ("lms", 2048),
+            ("lasso", 512),
+            ("sparse-lasso", 512),
+            ("l1-nnlms", 2048),
+            ("nnlms", 512),
+            ("pnlms", 2048),
+            ("ipnlms", 2048),
+            ("za-lms", 512),
+            ("rza-lms", 512),
+            ("l0-lms", 512),
+            ("nn-lasso", 128),
+        ] {
             folder.summary(&format!("far.wav mic.wav --taps {taps} --method {method} -o out.npy"));
             let out = folder.load_npy::<f32>("out.npy");
             for (d, e) in microphone.windows(SECOND).zip(out.windows(SECOND)).step_by(SECOND / 8) {
