@@ -129,3 +129,13 @@ pub fn require_positive<T: Scalar>(name: &'static str, value: f64) -> Result<f64
     let valid = value > 0.0 && T::Real::of(value).is_normal();
     require(name, value, valid, "above 0, and within the range of the precision")
 }
+
+/// Passes a forgetting factor that is from 0.5 to 1.
+pub fn require_forgetting_factor(lambda: f64) -> Result<f64, Error> {
+    require("forgetting_factor", lambda, (0.5..=1.0).contains(&lambda), "from 0.5 to 1")
+}
+
+/// Passes a step size for which a normalised update is stable.
+pub fn require_normalized_step(mu: f64) -> Result<f64, Error> {
+    require("step_size", mu, mu > 0.0 && mu < 2.0, "between 0 and 2")
+}

@@ -48,7 +48,10 @@ mod subbands;
 pub use core_linalg::{Complex32, Complex64, Isa, Real, Scalar};
 pub use correlation::Correlation;
 pub use delay_line::DelayLine;
-pub use error::{Error, Signal, check_length, check_samples, require, require_positive};
+pub use error::{
+    Error, Signal, check_length, check_samples, require, require_forgetting_factor,
+    require_normalized_step, require_positive,
+};
 pub use filter::Filter;
 pub use methods::{
     ChangWillson, ClfSolver, ConjugateGradient, Descent, Direction, FixedStepDescent,

@@ -3,7 +3,7 @@
 use core::fmt::Debug;
 
 use core_linalg::kernels::{self, BLOCK};
-use core_linalg::{Scalar, Simd, Vector};
+use core_linalg::{Real, Scalar, Simd, Vector};
 use num_traits::Float;
 
 use crate::{Error, Shape};
@@ -157,4 +157,12 @@ pub struct Levels {
     /// The output's amplitude for a unit of input on each channel: the size of a typical `w`.
     /// It is 0 until it is known.
     pub gain: f64,
+}
+
+impl Levels {
+    /// What a normalised step adds to `xᴴx`: the larger of the two noise energies.
+    #[inline(always)]
+    pub fn regularization(self) -> f64 {
+        self.noise_energy.larger(self.lasting_noise_energy)
+    }
 }

@@ -4,11 +4,10 @@ use alloc::vec::Vec;
 use core::f64::consts::TAU;
 
 use adaptive::require;
-use core_linalg::kernels::wide_energy;
+use core_linalg::kernels::{dot, wide_energy};
 use core_linalg::{Complex64, Scalar};
 
 use crate::Error;
-use crate::filter::dot;
 
 /// More than any real array that adapts all its sensors together.
 const MAX_SENSORS: usize = 1024;

@@ -115,7 +115,7 @@ impl<T: Scalar, M: Method<T>> ConstrainedFilter<T, M> {
     #[cfg(feature = "fft")]
     pub(crate) fn apply(&mut self, x: &[T]) -> T {
         let (quiescent, free) = self.isa.run(Split(&mut self.basis, x));
-        quiescent + dot(self.inner.weights(), free)
+        quiescent + core_linalg::kernels::dot(self.inner.weights(), free)
     }
 
     /// The `w` of `y = wᴴx`.
@@ -173,10 +173,6 @@ impl<T: Scalar, M: Method<T>> ConstrainedFilter<T, M> {
     pub fn solver(&self) -> &M::Solver {
         self.inner.solver()
     }
-}
-
-pub(crate) fn dot<T: Scalar>(a: &[T], b: &[T]) -> T {
-    a.iter().zip(b).map(|(a, &b)| a.conj() * b).sum()
 }
 
 struct Split<'a, 'x, T: Scalar>(&'a mut Basis<T>, &'x [T]);

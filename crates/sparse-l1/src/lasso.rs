@@ -1,6 +1,9 @@
 //! A lasso that follows a stream by greedy coordinate descent.
 
-use adaptive::{Correlation, Error, Method, Observation, Protection, Shape, Solver, require};
+use adaptive::{
+    Correlation, Error, Method, Observation, Protection, Shape, Solver, require,
+    require_forgetting_factor,
+};
 use core_linalg::{Real, Scalar, Simd, Vector, kernels};
 use num_traits::{Float, one, zero};
 
@@ -83,12 +86,7 @@ impl<T: Scalar> Method<T> for Lasso {
         shape.check_matrix("the lasso")?;
         let order = shape.weights();
         let lambda = self.forgetting_factor.unwrap_or(1.0 - 0.5 / order.max(160) as f64);
-        let lambda = T::Real::of(require(
-            "forgetting_factor",
-            lambda,
-            (0.5..=1.0).contains(&lambda),
-            "from 0.5 to 1",
-        )?);
+        let lambda = T::Real::of(require_forgetting_factor(lambda)?);
         require("steps", self.steps as f64, (1..=4096).contains(&self.steps), "from 1 to 4096")?;
         if self.non_negative && T::IS_COMPLEX {
             return Err(Error::RealOnly { method: "the non-negative lasso" });

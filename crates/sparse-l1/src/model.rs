@@ -3,6 +3,7 @@
 use alloc::{vec, vec::Vec};
 
 use adaptive::{Error, check_length, require, require_positive};
+use core_linalg::kernels::dot;
 use core_linalg::multiply_square;
 
 use crate::checks::require_non_negative;
@@ -167,8 +168,4 @@ impl Model {
         ];
         others.into_iter().try_for_each(|(name, value)| require_non_negative(name, value).map(drop))
     }
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

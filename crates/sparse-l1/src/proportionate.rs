@@ -1,6 +1,8 @@
 //! PNLMS and IPNLMS.
 
-use adaptive::{Error, Levels, Method, Observation, Protection, Shape, Solver, require};
+use adaptive::{
+    Error, Levels, Method, Observation, Protection, Shape, Solver, require, require_normalized_step,
+};
 use core_linalg::kernels::{Pack, peak, sum_each, update_each};
 use core_linalg::{Real, Simd, Vector};
 
@@ -62,7 +64,7 @@ impl<R: Real> Method<R> for Proportionate {
                 require("alpha", alpha, (-1.0..1.0).contains(&alpha), "from -1 to below 1")
             }
         }?;
-        let mu = R::of(require("step_size", mu, mu > 0.0 && mu < 2.0, "between 0 and 2")?);
+        let mu = R::of(require_normalized_step(mu)?);
         let per_weight = R::of((shape.weights() as f64).recip());
         Ok(ProportionateSolver { shares, mu, per_weight, scale: Scale::default() })
     }

@@ -16,7 +16,7 @@ pub(crate) struct Scale<R> {
 impl<R: Real> Scale<R> {
     #[inline(always)]
     pub fn of(levels: Levels) -> Self {
-        let noise_energy = R::of(levels.noise_energy.larger(levels.lasting_noise_energy));
+        let noise_energy = R::of(levels.regularization());
         Self { gain: R::of(levels.gain), energy: R::of(levels.regressor_energy), noise_energy }
     }
 

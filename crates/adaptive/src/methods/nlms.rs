@@ -4,7 +4,7 @@ use core_linalg::{Real, Scalar};
 
 use super::gradient_solver::{GradientSolver, StepRule};
 use super::window::{check_regularization, protection_with};
-use crate::error::require;
+use crate::error::require_normalized_step;
 use crate::{Defaults, Error, Levels, Method, Protection, Shape};
 
 /// Normalised LMS: `w ← w + μ·x·conj(e) / (δ + xᴴx)`.
@@ -49,7 +49,7 @@ impl<T: Scalar> Method<T> for Nlms {
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
         let mu = self.step_size.unwrap_or(0.5);
         let rule = NlmsStep {
-            mu: Real::of(require("step_size", mu, mu > 0.0 && mu < 2.0, "between 0 and 2")?),
+            mu: Real::of(require_normalized_step(mu)?),
             delta: Real::of(check_regularization::<T>(self.regularization.unwrap_or(0.0))?),
             protection: protection_with(self.regularization),
         };
@@ -73,7 +73,7 @@ impl<R: Real> StepRule<R> for NlmsStep<R> {
     #[inline(always)]
     fn set_levels(&mut self, levels: Levels) {
         if self.protection == Protection::Full {
-            self.delta = R::of(levels.noise_energy.larger(levels.lasting_noise_energy));
+            self.delta = R::of(levels.regularization());
         }
     }
 

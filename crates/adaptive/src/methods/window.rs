@@ -2,7 +2,7 @@
 
 use core_linalg::{Real, Scalar};
 
-use crate::error::require;
+use crate::error::{require, require_forgetting_factor};
 use crate::{Defaults, Error, Protection, Shape};
 
 /// The cost is `Σ λᵏ·|d − wᴴx|²` over the past, plus a ridge on `w` that fades with it.
@@ -15,8 +15,7 @@ pub(super) struct Window {
 impl Window {
     pub fn lambda<R: Real>(self, shape: Shape) -> Result<R, Error> {
         let lambda = self.forgetting_factor.unwrap_or(1.0 - 1.0 / shape.memory());
-        let valid = (0.5..=1.0).contains(&lambda);
-        require("forgetting_factor", lambda, valid, "from 0.5 to 1").map(R::of)
+        require_forgetting_factor(lambda).map(R::of)
     }
 
     pub fn or(self, defaults: Defaults) -> Self {

@@ -14,6 +14,6 @@ pub use elementwise::{Operand, Pack, sum_each, update_each};
 pub use gram::{BLOCK, SlidingGram};
 pub use hermitian::{Hermitian, RankOne};
 pub use vectors::{
-    Level, accumulate_wide, add_scaled, assign, combine, copy, dots, gather_and_filter, level,
+    Level, accumulate_wide, add_scaled, assign, combine, copy, dot, dots, gather_and_filter, level,
     peak, position_of_peak, rotate, scale, wide_energy,
 };

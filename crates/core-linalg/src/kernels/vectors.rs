@@ -252,6 +252,11 @@ impl<R: Real> Level<R> {
     }
 }
 
+/// `aᴴb` for plain slices, summed in order. [`dots`] is the fast form, for [`Vector`]s.
+pub fn dot<T: Scalar>(a: &[T], b: &[T]) -> T {
+    a.iter().zip(b).map(|(a, &b)| a.conj() * b).sum()
+}
+
 /// `Σ|x|²` in double precision, for values whose squares may not fit their own type.
 #[inline(always)]
 pub fn wide_energy<T: Scalar>(x: &[T]) -> f64 {
