@@ -10,6 +10,7 @@
 //!
 //! and the controller picks the `α` that makes it fall most. Nothing is left to tune.
 
+use num_traits::Float;
 use pulp::Simd;
 
 use crate::kernels::{assign, combine, dots, peak, scale};
@@ -60,6 +61,19 @@ impl<T: Scalar> Parabola<T> {
         let (alpha, slope) = (alpha.cast::<T::Wide>(), self.slope.cast::<T::Wide>());
         (alpha.conj() * (alpha.scale(self.curvature.wide()) - slope - slope)).re()
     }
+
+    /// Whether the slope is lost in rounding, for a `V` that is a sum of squares of this `value`.
+    pub fn is_flat(self, value: f64) -> bool {
+        let epsilon = <T::Real as Float>::epsilon().wide();
+        -self.change(self.best_step()) <= epsilon * epsilon * value
+    }
+}
+
+/// Whether the `stale` part of a conjugate direction takes away over half of the slope that its `fresh`
+/// part has. After inexact steps it can take all, so a guarded method then drops it.
+#[inline(always)]
+pub fn is_weak<T: Scalar>(stale: T, fresh: T) -> bool {
+    (fresh + stale).re().wide() < fresh.re().wide() / 2.0
 }
 
 /// The next direction `p ← g + β·p`, with the `β = −qᴴg / pᴴq` that makes it `R`-conjugate to the

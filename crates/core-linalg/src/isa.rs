@@ -67,6 +67,33 @@ impl Isa {
     }
 }
 
+/// Runs a block compiled for the fastest instruction set. A closure cannot be generic over the token, so
+/// the block lists the variables that it takes, with `'a` on each reference.
+///
+/// ```
+/// use core_linalg::{Vector, dispatch, kernels};
+///
+/// let x = &Vector::from(&[1.0, -3.0][..]);
+/// assert_eq!(dispatch!(|simd, x: &'a Vector<f64>| -> f64 { kernels::peak(simd, x) }), 3.0);
+/// ```
+#[macro_export]
+macro_rules! dispatch {
+    ($(<$T:ident>)? |$simd:ident, $($name:ident: $type:ty),+| -> $output:ty $body:block) => {{
+        struct Task<'a $(, $T: $crate::Scalar)?> { $($name: $type),+ }
+
+        impl<'a $(, $T: $crate::Scalar)?> $crate::WithSimd for Task<'a $(, $T)?> {
+            type Output = $output;
+
+            #[inline(always)]
+            fn with_simd<S: $crate::Simd>(self, $simd: S) -> $output {
+                let Self { $($name),+ } = self;
+                $body
+            }
+        }
+        $crate::Isa::best().run(Task { $($name),+ })
+    }};
+}
+
 /// Kept out of line so that the fallback does not weigh on the callers of the fast paths.
 #[inline(never)]
 fn run_portable<Task: WithSimd>(task: Task) -> Task::Output {

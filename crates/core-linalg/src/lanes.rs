@@ -338,4 +338,14 @@ impl<T: Scalar, S: Simd> Lanes<T, S> {
         let Complex { re: even, im: odd } = T::Real::lanes_sum_pairs(self.0, crossed);
         T::from_parts(self.sum(straight), even - odd)
     }
+
+    /// Finishes the same sum as `Σ a·b`, with no conjugate.
+    #[inline(always)]
+    pub fn product_total(self, [straight, crossed]: Partial<T, S>) -> T {
+        if !T::IS_COMPLEX {
+            return T::from_real(self.sum(straight));
+        }
+        let turned = self.dot_total([crossed, straight]);
+        T::from_parts(turned.im(), turned.re())
+    }
 }

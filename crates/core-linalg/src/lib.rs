@@ -4,6 +4,7 @@
 //! - [`kernels`] work on padded [`Vector`]s. Each is written once, for every scalar and
 //!   instruction set. [`Isa`] picks the set at run time and hands out the [`Simd`] token.
 //! - [`clf`] holds the step and direction rules that follow from a control Liapunov function.
+//! - [`batch`] has stored and matrix-free operators, and the loop around every batch method.
 //! - `Matrix` (feature `faer`) wraps dense factorisations, and `Fft` (feature `fft`) RustFFT.
 //!
 //! The crate needs only `alloc` when its `std` feature is off.
@@ -12,6 +13,7 @@
 
 extern crate alloc;
 
+pub mod batch;
 pub mod clf;
 #[cfg(feature = "fft")]
 mod fft;

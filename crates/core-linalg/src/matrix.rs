@@ -25,6 +25,16 @@ impl<T: Scalar> Matrix<T> {
         Self { elements, scalar: PhantomData }
     }
 
+    /// The number of rows and of columns.
+    pub fn order(&self) -> usize {
+        self.elements.nrows()
+    }
+
+    /// The element in `row` and `column`.
+    pub fn get(&self, row: usize, column: usize) -> T {
+        self.elements[(row, column)].cast()
+    }
+
     /// `A·x`.
     pub fn multiply(&self, x: &[T]) -> Vec<T> {
         narrow((&self.elements * widen(x)).as_ref())
@@ -34,6 +44,22 @@ impl<T: Scalar> Matrix<T> {
     pub fn solve_positive_definite(&self, b: &[T]) -> Option<Vec<T>> {
         let cholesky = self.elements.llt(Side::Lower).ok()?;
         Some(narrow(cholesky.solve(widen(b)).as_ref()))
+    }
+
+    /// `A⁻¹·B`, or `None` if `A` is singular.
+    pub fn solve(&self, b: &Self) -> Option<Self> {
+        let elements = self.elements.partial_piv_lu().solve(&b.elements);
+        elements.is_all_finite().then_some(Self { elements, scalar: PhantomData })
+    }
+
+    /// The eigenvalues, in no order, or `None` if they were not found.
+    pub fn eigenvalues(&self) -> Option<Vec<Complex64>> {
+        self.elements.eigenvalues().ok()
+    }
+
+    /// The singular values, largest first, or `None` if they were not found.
+    pub fn singular_values(&self) -> Option<Vec<f64>> {
+        self.elements.singular_values().ok()
     }
 
     /// The eigenvalues of a Hermitian matrix, smallest first, or `None` if they were not found.

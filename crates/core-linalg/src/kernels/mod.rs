@@ -7,12 +7,14 @@ mod correlate;
 mod elementwise;
 mod gram;
 mod hermitian;
+mod rows;
 mod vectors;
 
 pub use correlate::correlate;
 pub use elementwise::{Operand, Pack, sum_each, update_each};
 pub use gram::{BLOCK, SlidingGram};
 pub use hermitian::{Hermitian, RankOne};
+pub(crate) use rows::{multiply_by_lower_rows, multiply_by_rows, sweep_rows};
 pub use vectors::{
     Level, accumulate_wide, add_scaled, assign, combine, copy, dot, dots, gather_and_filter, level,
     peak, position_of_peak, rotate, scale, wide_energy,
