@@ -9,6 +9,7 @@ use adaptive::{
 use anyhow::{Context, Result, ensure};
 use sparse_l1::{Lasso, Nnlms, Proportionate, ZeroAttracting};
 
+use crate::batch_timing;
 use crate::timing::{Call, Input, Job};
 
 const LINEAR_SIZES: [usize; 5] = [16, 64, 256, 1024, 4096];
@@ -82,7 +83,7 @@ impl Bench<'_> {
         self.method::<R>("za-lms", ZeroAttracting::za(), &LINEAR_SIZES, linear)
     }
 
-    /// Blind and constrained filters. `gsc4` has four constraints.
+    /// Blind and constrained filters, and the batch methods. `gsc4` has four constraints.
     fn compositions(&mut self) -> Result<()> {
         if self.isa.name() != Isa::best().name() || self.options.input != Input::White {
             return Ok(());
@@ -94,6 +95,13 @@ impl Bench<'_> {
         self.rows("cgclf-cma", "c32", &[11, 31], &CALLS, long, |job, s| {
             job.blind_nanoseconds(cg, false, s)
         })?;
+        let whole = &CALLS[..1];
+        self.rows("classifier", "f64", &[100], whole, |_| 200_000, batch_timing::classifier)?;
+        self.rows("cg-dense", "f64", &[64, 1024], whole, |_| 0, batch_timing::dense_solver)?;
+        for (name, shuffled) in [("cg-sparse", false), ("cg-shuffled", true)] {
+            let time = |job, seconds| batch_timing::sparse_solver(job, shuffled, seconds);
+            self.rows(name, "f64", &[65_536], whole, |_| 0, time)?;
+        }
         for count in [1, 2, 4, 8] {
             let time = |job: Job, seconds| job.constrained_nanoseconds::<Complex32>(count, seconds);
             self.rows(

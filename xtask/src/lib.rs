@@ -6,4 +6,6 @@
 #[doc = include_str!("../../docs/arrays.md")]
 #[doc = include_str!("../../docs/blind.md")]
 #[doc = include_str!("../../docs/sparse.md")]
+#[doc = include_str!("../../docs/classifiers.md")]
+#[doc = include_str!("../../docs/solvers.md")]
 struct Examples;

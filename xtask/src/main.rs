@@ -1,5 +1,6 @@
 //! `cargo xtask`: the project's own tasks.
 
+mod batch_timing;
 mod bench;
 mod reproduce;
 mod timing;

@@ -142,7 +142,7 @@ impl Job {
 }
 
 /// Nanoseconds a sample, from the fastest of at least two runs.
-fn best_time(samples: usize, budget: f64, mut run: impl FnMut() -> Result<()>) -> Result<f64> {
+pub fn best_time(samples: usize, budget: f64, mut run: impl FnMut() -> Result<()>) -> Result<f64> {
     let (began, mut best, mut runs) = (Instant::now(), Duration::MAX, 0);
     while runs < 2 || began.elapsed().as_secs_f64() < budget {
         let start = Instant::now();

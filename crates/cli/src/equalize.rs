@@ -203,7 +203,10 @@ impl Figure {
                 title: "Constellation".into(),
                 x_label: "In phase".into(),
                 y_label: "Quadrature".into(),
-                curves: vec![Curve::dots("ideal", ideal), Curve::dots("received", received)],
+                curves: vec![
+                    Curve::constellation("ideal", ideal),
+                    Curve::dots("received", received),
+                ],
             },
             Chart {
                 title: "Distance from the nearest point".into(),

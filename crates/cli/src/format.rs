@@ -38,6 +38,11 @@ impl Format {
     }
 }
 
+/// In any letter case.
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     pub channels: usize,

@@ -1,11 +1,13 @@
 //! The `liapunov` command: arguments, files and messages.
 
 mod beamform;
+mod classify;
 mod console;
 mod curve;
 mod equalize;
 mod filter;
 mod format;
+mod linear;
 mod read;
 mod write;
 
@@ -20,6 +22,10 @@ enum Command {
     Filter(filter::Options),
     Equalize(equalize::Options),
     Beamform(beamform::Options),
+    Train(classify::train::Options),
+    Predict(classify::predict::Options),
+    Solve(linear::solve::Options),
+    Margin(linear::margin::Options),
 }
 
 fn main() -> ExitCode {
@@ -27,13 +33,22 @@ fn main() -> ExitCode {
         Command::Filter(options) => filter::run(&options),
         Command::Equalize(options) => equalize::run(&options),
         Command::Beamform(options) => beamform::run(&options),
+        Command::Train(options) => classify::train::run(&options),
+        Command::Predict(options) => classify::predict::run(&options),
+        Command::Solve(options) => linear::solve::run(&options),
+        Command::Margin(options) => linear::margin::run(&options),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");
-    // 1 is for a job that failed, and 2 for bad arguments or input.
-    match error.downcast_ref() {
-        Some(adaptive::Error::UnstableStep { .. } | adaptive::Error::Diverged { .. }) => 1.into(),
-        _ if error.is::<equalize::NoLock>() => 1.into(),
-        _ => 2.into(),
-    }
+    if is_failed_job(&error) { 1.into() } else { 2.into() }
+}
+
+/// As against bad arguments or input.
+fn is_failed_job(error: &anyhow::Error) -> bool {
+    use adaptive::Error::{Diverged, UnstableStep};
+    matches!(error.downcast_ref(), Some(UnstableStep { .. } | Diverged { .. }))
+        || matches!(error.downcast_ref(), Some(robustness::Error::NotConverged { .. }))
+        || matches!(error.downcast_ref(), Some(perceptron::Error::NotConverged { .. }))
+        || error.is::<equalize::NoLock>()
+        || error.is::<linear::margin::NoMargin>()
 }

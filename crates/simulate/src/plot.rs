@@ -32,19 +32,33 @@ pub struct Curve {
     pub name: String,
     /// The `(x, y)` points. Those that are not finite are left out.
     pub points: Vec<(f64, f64)>,
-    /// Whether they are drawn as separate dots.
-    pub scattered: bool,
+    style: Style,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Style {
+    Line,
+    Dots,
+    Constellation,
 }
 
 impl Curve {
     /// A line through `points`.
     pub fn line(name: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        Self { name: name.into(), points: points.into_iter().collect(), scattered: false }
+        Self { name: name.into(), points: points.into_iter().collect(), style: Style::Line }
     }
 
-    /// A dot at each of `points`. A chart with dots has the same scale on both axes.
+    /// A dot at each of `points`.
     pub fn dots(name: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        Self { scattered: true, ..Self::line(name, points) }
+        Self { style: Style::Dots, ..Self::line(name, points) }
+    }
+
+    /// The same, on axes that are centred on 0 and have one scale.
+    pub fn constellation(
+        name: impl Into<String>,
+        points: impl IntoIterator<Item = (f64, f64)>,
+    ) -> Self {
+        Self { style: Style::Constellation, ..Self::line(name, points) }
     }
 
     /// A line through `values` at `x = 0, 1, 2, …`.
@@ -93,7 +107,7 @@ impl Chart {
         let (plot, legend) = area.split_horizontally(WIDTH - LEGEND_WIDTH);
         let points = || self.curves.iter().flat_map(Curve::finite);
         let (mut x, mut y) = (span(points().map(|p| p.0), 0.0), span(points().map(|p| p.1), 0.04));
-        if self.curves.iter().any(|curve| curve.scattered) {
+        if self.curves.iter().any(|curve| curve.style == Style::Constellation) {
             y = span(points().flat_map(|(x, y)| [x, -x, y, -y]), 0.04);
             x = ASPECT * y.start..ASPECT * y.end;
         }
@@ -118,11 +132,12 @@ impl Chart {
 
         for (i, curve) in self.curves.iter().enumerate().rev() {
             let colour = COLOURS[i % COLOURS.len()];
-            let few = curve.points.len() <= 64;
-            if !curve.scattered {
+            let few =
+                (if curve.style == Style::Line { 3 } else { 0 }..=64).contains(&curve.points.len());
+            if curve.style == Style::Line {
                 axes.draw_series(LineSeries::new(curve.finite(), colour.stroke_width(2)))?;
             }
-            if curve.scattered || few {
+            if curve.style != Style::Line || few {
                 let radius = if few { 3 } else { 1 };
                 axes.draw_series(
                     curve.finite().map(|at| Circle::new(at, radius, colour.filled())),
@@ -130,7 +145,12 @@ impl Chart {
             }
             if i < LEGEND_ROWS {
                 let y = 56 + 22 * i as i32;
-                legend.draw(&PathElement::new([(0, y), (22, y)], colour.stroke_width(3)))?;
+                match curve.style {
+                    Style::Line => {
+                        legend.draw(&PathElement::new([(0, y), (22, y)], colour.stroke_width(3)))?
+                    }
+                    _ => legend.draw(&Circle::new((11, y), 4, colour.filled()))?,
+                }
                 legend.draw(&Text::new(curve.name.as_str(), (28, y - 6), (FONT, 15)))?;
             }
         }

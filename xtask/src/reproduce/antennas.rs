@@ -64,8 +64,10 @@ fn runs(
     settings: &Blind<Complex64>,
     method: impl Method<Complex64, Solver: Sync> + Clone,
     trials: usize,
+    delta: f64,
 ) -> Result<Runs> {
-    let filter = settings.clone().filter(Shape::regressors(SENSORS), method)?;
+    let mut filter = settings.clone().filter(Shape::regressors(SENSORS), method)?;
+    filter.set_gain((1.0 + delta).into())?;
     let runs = Ensemble { trials, seed: 2008 }.run(|random| {
         let (mut filter, mut squared_errors, mut history) =
             (filter.clone(), Vec::new(), Vec::new());
@@ -88,22 +90,52 @@ fn runs(
     runs.collect()
 }
 
-/// Five figures come from the same runs.
-fn contenders() -> Result<&'static [(&'static str, Runs)]> {
-    static RUNS: OnceLock<Result<Vec<(&str, Runs)>>> = OnceLock::new();
-    let all = RUNS.get_or_init(|| {
-        let mut first = [Complex64::ZERO; SENSORS];
-        first[0] = Complex64::ONE;
-        let blind = &Blind::new(Constellation::qpsk()).signal_power(1.0).start(&first);
-        let nlsd = FixedStepDescent::new(1e-3).forgetting_factor(LAMBDA).regularization(1.0);
-        let (cg, sd, rls) = methods();
-        Ok(vec![
-            ("CGCLF-CMA", runs(blind, cg, 40)?),
-            ("SDCLF-CMA", runs(blind, sd, 40)?),
-            ("RLS-CMA", runs(blind, rls, 40)?),
-            ("NLSD-CMA", runs(blind, nlsd, 40)?),
-            ("SGD-CMA", runs(blind, Lms::default().step_size(0.01), 40)?),
-        ])
+/// Whether each method's steps carry the largest `δ` that the thesis says it can bear.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Steps {
+    Exact,
+    Perturbed,
+}
+
+/// The methods, and those `δ`.
+pub const METHODS: [(&str, Option<f64>); 5] = [
+    ("CGCLF-CMA", Some(0.99)),
+    ("SDCLF-CMA", Some(0.99)),
+    ("RLS-CMA", Some(0.89)),
+    ("NLSD-CMA", Some(0.19)),
+    ("SGD-CMA", None),
+];
+
+fn unconstrained(method: &str, trials: usize, delta: f64) -> Result<Runs> {
+    let mut first = [Complex64::ZERO; SENSORS];
+    first[0] = Complex64::ONE;
+    let blind = &Blind::new(Constellation::qpsk()).signal_power(1.0).start(&first);
+    let nlsd = FixedStepDescent::new(1e-3).forgetting_factor(LAMBDA).regularization(1.0);
+    let (cg, sd, rls) = methods();
+    match method {
+        "CGCLF-CMA" => runs(blind, cg, trials, delta),
+        "SDCLF-CMA" => runs(blind, sd, trials, delta),
+        "RLS-CMA" => runs(blind, rls, trials, delta),
+        "NLSD-CMA" => runs(blind, nlsd, trials, delta),
+        _ => runs(blind, Lms::default().step_size(0.01), trials, delta),
+    }
+}
+
+/// The mean squared modulus error over the last 1000 samples.
+pub fn steady_error(method: &str, trials: usize, delta: f64) -> Result<f64> {
+    let runs = unconstrained(method, trials, delta)?;
+    Ok(mean(&mean_curve(runs.iter().map(|run| &run.squared_errors[2 * HALF - 1000..]))))
+}
+
+/// Several figures come from the same runs.
+fn contenders(steps: Steps) -> Result<&'static [(&'static str, Runs)]> {
+    type Shared = OnceLock<Result<Vec<(&'static str, Runs)>>>;
+    static RUNS: [Shared; 2] = [const { OnceLock::new() }; 2];
+    let all = RUNS[steps as usize].get_or_init(|| {
+        let delta = |limit: Option<f64>| if steps == Steps::Exact { Some(0.0) } else { limit };
+        let chosen =
+            METHODS.into_iter().filter_map(|(method, limit)| Some((method, delta(limit)?)));
+        chosen.map(|(method, delta)| Ok((method, unconstrained(method, 40, delta)?))).collect()
     });
     all.as_deref().map_err(|error| anyhow!("{error}"))
 }
@@ -125,20 +157,27 @@ pub fn mean(values: &[f64]) -> f64 {
 }
 
 fn findings(
+    steps: Steps,
     title: String,
     x_label: &str,
     y_label: &str,
     curves: Vec<Curve>,
     rows: Vec<Row>,
 ) -> Findings {
+    let (title, setup) = match steps {
+        Steps::Exact => (title, SETUP.into()),
+        Steps::Perturbed => {
+            (title + ", perturbed", format!("{SETUP} Each δ is the published one of table 5.3."))
+        }
+    };
     let chart =
         Chart { title: title.clone(), x_label: x_label.into(), y_label: y_label.into(), curves };
-    Findings { title, setup: SETUP.into(), rows, charts: vec![chart] }
+    Findings { title, setup, rows, charts: vec![chart] }
 }
 
-pub fn sinr_figure() -> Result<Findings> {
+pub fn sinr_figure(steps: Steps) -> Result<Findings> {
     let (mut curves, mut rows) = (Vec::new(), Vec::new());
-    for (method, runs) in contenders()? {
+    for (method, runs) in contenders(steps)? {
         let curve = mean_curve(runs.iter().map(|run| &run.sinr_db));
         curves.push(Curve::line(*method, (1..).map(|k| (k * STRIDE) as f64).zip(curve)));
         for half in 0..2 {
@@ -165,12 +204,20 @@ pub fn sinr_figure() -> Result<Findings> {
         ));
     }
 
+    if steps == Steps::Exact {
+        rows.extend(look_direction_rows()?);
+    }
+    Ok(findings(steps, "Blind array: SINR".into(), "Sample", "SINR (dB)", curves, rows))
+}
+
+fn look_direction_rows() -> Result<Vec<Row>> {
+    let mut rows = Vec::new();
     let look = Constraints::new(SENSORS).look(&array().steering(BEARINGS[0], 1.0));
     let (blind, (cg, sd, rls)) = (&Blind::new(Constellation::qpsk()).constraints(look), methods());
     for (method, runs) in [
-        ("CCGCLF-CMA", runs(blind, cg, 20)?),
-        ("CSDCLF-CMA", runs(blind, sd, 20)?),
-        ("CRLS-CMA", runs(blind, rls, 20)?),
+        ("CCGCLF-CMA", runs(blind, cg, 20, 0.0)?),
+        ("CSDCLF-CMA", runs(blind, sd, 20, 0.0)?),
+        ("CRLS-CMA", runs(blind, rls, 20, 0.0)?),
     ] {
         let found =
             |run: &&Run| run.captured == 0 && run.sinr_db.last().is_some_and(|&db| db > 15.0);
@@ -183,12 +230,12 @@ pub fn sinr_figure() -> Result<Findings> {
             note,
         ));
     }
-    Ok(findings("Blind array: SINR".into(), "Sample", "SINR (dB)", curves, rows))
+    Ok(rows)
 }
 
-pub fn pattern_figure(half: usize) -> Result<Findings> {
+pub fn pattern_figure(steps: Steps, half: usize) -> Result<Findings> {
     let (mut curves, mut rows, array) = (Vec::new(), Vec::new(), array());
-    for (method, runs) in contenders()? {
+    for (method, runs) in contenders(steps)? {
         let gain = |bearing: f64| {
             let relative =
                 |w: &[Complex64]| array.gain(w, bearing, 1.0) / array.gain(w, BEARINGS[0], 1.0);
@@ -208,13 +255,13 @@ pub fn pattern_figure(half: usize) -> Result<Findings> {
         }
     }
     let title = format!("Blind array: beampattern at sample {}", (half + 1) * HALF);
-    Ok(findings(title, "Bearing (degrees)", "Gain (dB)", curves, rows))
+    Ok(findings(steps, title, "Bearing (degrees)", "Gain (dB)", curves, rows))
 }
 
 /// Averaged over `width` samples at a time.
-pub fn error_figure(width: usize) -> Result<Findings> {
+pub fn error_figure(steps: Steps, width: usize) -> Result<Findings> {
     let (mut curves, mut rows) = (Vec::new(), Vec::new());
-    for (method, runs) in contenders()? {
+    for (method, runs) in contenders(steps)? {
         let curve = mean_curve(runs.iter().map(|run| &run.squared_errors));
         let levels = curve.chunks(width).map(|chunk| decibels(mean(chunk)));
         curves.push(Curve::line(*method, (1..).map(|k| (k * width) as f64).zip(levels)));
@@ -227,5 +274,5 @@ pub fn error_figure(width: usize) -> Result<Findings> {
         ));
     }
     let title = format!("Blind array: modulus error, means of {width} samples");
-    Ok(findings(title, "Sample", "Mean of (1 − |y|²)² (dB)", curves, rows))
+    Ok(findings(steps, title, "Sample", "Mean of (1 − |y|²)² (dB)", curves, rows))
 }

@@ -13,7 +13,16 @@ use super::report::{Findings, Row};
 
 const CHIPS: usize = 7;
 const SETUP: &str = "Gold codes of 7 chips, 8 dB SNR, unit gain on the wanted user's code, forgetting \
-    factor 0.99 and R = I at the start. The thesis gives neither its codes nor values from its plots.";
+    factor 0.99 and R = I at the start. The thesis gives neither its codes nor values from its plots. \
+    CRLS is in sidelobe-canceller form, and does not diverge as the printed recursion does.";
+
+/// The number of users, and the `δ` of every step.
+type Load = (usize, f64);
+
+fn title((users, delta): Load, filters: &str) -> String {
+    let perturbed = if delta > 0.0 { format!(", δ = {delta}") } else { "".into() };
+    format!("DS-CDMA with {users} users: {filters}{perturbed}")
+}
 
 fn scene(users: usize) -> (Mixture<f64>, Constraints<f64>) {
     let scene = Mixture::cdma(users, 10.0, 10f64.powf(-0.8));
@@ -26,9 +35,13 @@ fn quadratic(matrix: &Matrix<f64>, w: &[f64]) -> f64 {
 }
 
 /// The expected output power after each symbol.
-fn output_power(users: usize, method: impl Method<f64, Solver: Sync> + Clone) -> Result<Vec<f64>> {
+fn output_power(
+    (users, delta): Load,
+    method: impl Method<f64, Solver: Sync> + Clone,
+) -> Result<Vec<f64>> {
     let (scene, constraints) = scene(users);
-    let filter = ConstrainedFilter::new(Shape::regressors(CHIPS), &constraints, method)?;
+    let mut filter = ConstrainedFilter::new(Shape::regressors(CHIPS), &constraints, method)?;
+    filter.set_gain(1.0 + delta)?;
     let correlation = Matrix::from_fn(CHIPS, |i, j| scene.correlation(i, j));
     let trials = Ensemble { trials: 100, seed: 2008 }.run(|random| {
         let mut filter = filter.clone();
@@ -42,15 +55,16 @@ fn output_power(users: usize, method: impl Method<f64, Solver: Sync> + Clone) ->
     Ok(mean_curve(trials.collect::<Result<Vec<_>, _>>()?))
 }
 
-pub fn constrained(users: usize) -> Result<Findings> {
+pub fn constrained(users: usize, delta: f64) -> Result<Findings> {
+    let load = (users, delta);
     let (cg, sd, rls) = methods();
     let cw = ChangWillson::default().forgetting_factor(0.99).regularization(1.0);
     let contenders = [
-        ("CCG-CLF", output_power(users, cg)?),
-        ("CSD-CLF", output_power(users, sd)?),
-        ("CRLS", output_power(users, rls)?),
-        ("CCG-CW", output_power(users, cw)?),
-        ("CLMS", output_power(users, Lms::default().step_size(5e-4))?),
+        ("CCG-CLF", output_power(load, cg)?),
+        ("CSD-CLF", output_power(load, sd)?),
+        ("CRLS", output_power(load, rls)?),
+        ("CCG-CW", output_power(load, cw)?),
+        ("CLMS", output_power(load, Lms::default().step_size(5e-4))?),
     ];
     let (mut curves, mut rows) = (Vec::new(), Vec::new());
     for (method, curve) in contenders {
@@ -67,7 +81,7 @@ pub fn constrained(users: usize) -> Result<Findings> {
     let least = -decibels(quadratic(&correlation, &unscaled));
     rows.push(Row::unpublished("MVDR", "least output power, dB".into(), Some(least), ""));
 
-    let title = format!("DS-CDMA with {users} users: constrained filters");
+    let title = title(load, "constrained filters");
     let (x_label, y_label) = ("Symbol".into(), "Expected output power (dB)".into());
     let (chart, setup) = (
         Chart { title: title.clone(), x_label, y_label, curves },
@@ -76,35 +90,39 @@ pub fn constrained(users: usize) -> Result<Findings> {
     Ok(Findings { title, setup, rows, charts: vec![chart] })
 }
 
+const BLIND_TRIALS: usize = 40;
 const SYMBOLS: usize = 2000;
 const SETTLED: usize = 1500;
 
-/// The squared modulus error at each symbol, and the bit error rate at the end.
+/// The squared modulus error at each symbol and the bit error rate at the end, over the trials that do not
+/// diverge, and the number that do.
 fn detect(
-    users: usize,
+    (users, delta): Load,
     normalised: bool,
     method: impl Method<f64, Solver: Sync> + Clone,
-) -> Result<(Vec<f64>, f64)> {
+) -> Result<(Vec<f64>, f64, usize)> {
     let (scene, constraints) = scene(users);
-    let filter = Blind::new(Constellation::bpsk())
+    let mut filter = Blind::new(Constellation::bpsk())
         .constraints(constraints)
         .filter(Shape::regressors(CHIPS), method)?;
-    let trials = Ensemble { trials: 40, seed: 2008 }.run(|random| {
+    filter.set_gain(1.0 + delta)?;
+    let trials = Ensemble { trials: BLIND_TRIALS, seed: 2008 }.run(|random| {
         let (mut filter, mut errors, mut wrong) = (filter.clone(), Vec::new(), Vec::new());
         for _ in 0..SYMBOLS {
             let (x, bit) = scene.snapshot(random);
             let norm = if normalised { (power(&x) * CHIPS as f64).sqrt() } else { 1.0 };
-            let y = filter.step_frame(&x.iter().map(|x| x / norm).collect::<Vec<_>>())?;
+            let y = filter.step_frame(&x.iter().map(|x| x / norm).collect::<Vec<_>>()).ok()?;
             errors.push((1.0 - y * y).powi(2));
             wrong.push(f64::from(y * bit < 0.0));
         }
-        Ok((errors, mean(&wrong[SETTLED..])))
+        Some((errors, mean(&wrong[SETTLED..])))
     });
-    let (errors, rates): (Vec<_>, Vec<_>) = trials.collect::<Result<_>>()?;
-    Ok((mean_curve(errors), mean(&rates)))
+    let (errors, rates): (Vec<_>, Vec<_>) = trials.flatten().collect();
+    Ok((mean_curve(errors), mean(&rates), BLIND_TRIALS - rates.len()))
 }
 
-pub fn blind(users: usize) -> Result<Findings> {
+pub fn blind(users: usize, delta: f64) -> Result<Findings> {
+    let load = (users, delta);
     let (mut curves, mut rows, (cg, sd, rls)) = (Vec::new(), Vec::new(), methods());
     let printed = "The thesis scales each input vector to unit length. The wanted user is then far below \
         unit modulus, so the error falls by letting interference in, and the user is not detected.";
@@ -112,12 +130,24 @@ pub fn blind(users: usize) -> Result<Findings> {
         [(true, "as printed", 0.01, printed), (false, "raw input", 1e-6, "")]
     {
         let contenders = [
-            ("CCGCLF-CMA", detect(users, normalised, cg)?),
-            ("CSDCLF-CMA", detect(users, normalised, sd)?),
-            ("CRLS-CMA", detect(users, normalised, rls)?),
-            ("CSGD-CMA", detect(users, normalised, Lms::default().step_size(step))?),
+            ("CCGCLF-CMA", detect(load, normalised, cg)?),
+            ("CSDCLF-CMA", detect(load, normalised, sd)?),
+            ("CRLS-CMA", detect(load, normalised, rls)?),
+            ("CSGD-CMA", detect(load, normalised, Lms::default().step_size(step))?),
         ];
-        for (method, (errors, rate)) in contenders {
+        for (method, (errors, rate, diverged)) in contenders {
+            if diverged > 0 {
+                let case = format!("trials that diverge, {input}");
+                rows.push(Row::unpublished(
+                    method,
+                    case,
+                    Some(diverged as f64),
+                    "They are left out.",
+                ));
+            }
+            if diverged == BLIND_TRIALS {
+                continue;
+            }
             rows.push(Row::unpublished(
                 method,
                 format!("bit error rate, {input}"),
@@ -137,7 +167,7 @@ pub fn blind(users: usize) -> Result<Findings> {
             }
         }
     }
-    let title = format!("DS-CDMA with {users} users: blind filters, as printed");
+    let title = title(load, "blind filters, as printed");
     let (x_label, y_label) = ("Symbol".into(), "Mean of (1 − y²)² (dB)".into());
     let chart = Chart { title: title.clone(), x_label, y_label, curves };
     let setup = format!(

@@ -15,8 +15,8 @@ pub struct Case {
     job: &'static str,
     name: String,
     setup: &'static str,
-    scenario: Box<dyn Scenario<f64>>,
-    taps: usize,
+    pub scenario: Box<dyn Scenario<f64>>,
+    pub taps: usize,
     /// The first sample of the steady state.
     settled: usize,
     /// In the order of [`Contender::PUBLISHED`].

@@ -44,7 +44,10 @@ impl Contender {
     }
 
     pub fn run(self, taps: usize, scenario: &dyn Scenario<f64>, len: usize) -> Result<Trials> {
-        let job = Job { taps, scenario, len };
+        self.run_job(Job { taps, scenario, len, ensemble: ENSEMBLE, delta: 0.0 })
+    }
+
+    pub fn run_job(self, job: Job) -> Result<Trials> {
         let sd = SteepestDescent::default().forgetting_factor(LAMBDA);
         let rls = Rls::default().forgetting_factor(LAMBDA).regularization(0.004);
         let curves = match self {
@@ -66,22 +69,26 @@ impl Contender {
 /// A trial's squared errors, or `None` if it diverged.
 type Curve = Option<Vec<f64>>;
 
-struct Job<'a> {
-    taps: usize,
-    scenario: &'a dyn Scenario<f64>,
-    len: usize,
+pub struct Job<'a> {
+    pub taps: usize,
+    pub scenario: &'a dyn Scenario<f64>,
+    pub len: usize,
+    pub ensemble: Ensemble,
+    /// The perturbation of every step.
+    pub delta: f64,
 }
 
 impl Job<'_> {
     fn prior(&self, method: impl Method<f64, Solver: Sync> + Clone) -> Result<Vec<Curve>> {
-        let filter = Filter::new(self.taps, method)?;
-        Ok(ENSEMBLE.squared_errors(&filter, self.scenario, self.len).map(Result::ok).collect())
+        let mut filter = Filter::new(self.taps, method)?;
+        filter.set_gain(1.0 + self.delta)?;
+        Ok(self.ensemble.squared_errors(&filter, self.scenario, self.len).map(Result::ok).collect())
     }
 
     /// The errors of the weights after each update.
     fn posterior(&self, method: Rls) -> Result<Vec<Curve>> {
         let filter = Filter::<f64, _>::new(self.taps, method)?;
-        let curves = ENSEMBLE.run(|random| {
+        let curves = self.ensemble.run(|random| {
             let (Trial { input, desired }, mut filter) =
                 (self.scenario.trial(random, self.len), filter.clone());
             let squared_error = |n: usize| {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use simulate::plot::Chart;
 
 /// How far a measured value may lie from the published one, as a share of it.
-pub const TOLERANCE: f64 = 0.1;
+const TOLERANCE: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(into = "&str")]
@@ -51,6 +51,15 @@ impl Row {
         let (verdict, note) =
             if close { (Verdict::Matches, "") } else { (Verdict::Differs, reason) };
         Self { method, case, published: Some(published), measured, verdict, note: note.into() }
+    }
+
+    /// The same, for a count or a limit that must agree within `tolerance`, and not just within a share.
+    pub fn within(mut self, tolerance: f64, reason: &str) -> Self {
+        let close =
+            self.measured.zip(self.published).is_some_and(|(a, b)| (a - b).abs() <= tolerance);
+        (self.verdict, self.note) =
+            if close { (Verdict::Matches, "".into()) } else { (Verdict::Differs, reason.into()) };
+        self
     }
 
     pub fn unpublished(
@@ -154,9 +163,8 @@ pub fn json(reports: &[Report]) -> serde_json::Result<String> {
 pub fn tally(reports: &[Report]) -> String {
     let count = |verdict| rows(reports).filter(|(_, row)| row.verdict == verdict).count();
     format!(
-        "{} values match the published ones within {}%, {} differ, and {} were not published.",
+        "{} values match the published ones, {} differ, and {} were not published.",
         count(Verdict::Matches),
-        100.0 * TOLERANCE,
         count(Verdict::Differs),
         count(Verdict::Unpublished),
     )

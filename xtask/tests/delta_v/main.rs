@@ -5,11 +5,13 @@
 //! - P1: the residual that the filter carries is `b − R·w`.
 //! - P2: CG-CLF and SD-CLF on the cost change it by `−(1 − |δ|²)·|pᴴg̃|² / pᴴRp`.
 //! - P3: SD-CLF on the residual changes `gᴴg` by `−(1 − |δ|²)·|qᴴg̃|² / qᴴq`.
+//!   So both fall for `|δ| < 1`, and rise for `|δ| > 1`.
 //! - P4: each direction of CG-CLF is `R`-conjugate to the last.
 //! - P5: RLS solves `R·w = b`, and its error after the update is `e·(1 − (1 + δ)*·c·xᴴu)`.
 //! - P6: constrained weights keep `Cᴴw = f`, and follow the papers' projected recursions.
 //!
-//! The sparse filters' properties, S1 to S3, are in `sparse.rs`.
+//! The sparse filters' properties, S1 to S3, are in `sparse.rs`, and the batch methods', B1 to B5, in
+//! `batch.rs`.
 //!
 //! P1 to P4 are checked for supervised, constrained, blind and constrained blind filters. For the blind
 //! ones they are known as T1 (P1), T2 (P3), T3 and T4 (P2), and T5 (P4, with `pᴴg = −δ·pᴴg̃`).
@@ -17,6 +19,7 @@
 //! `R`, `b` and `V` are rebuilt from the data in double precision. The filters are asked only for
 //! their weights, their direction, and the size of their ridge and damping.
 
+mod batch;
 mod oracle;
 mod projected;
 mod sparse;
@@ -45,6 +48,7 @@ macro_rules! suite {
                 p2_conjugate_gradients_lower_the_cost,
                 p2_steepest_descent_lowers_the_cost,
                 p3_steepest_descent_lowers_the_residual,
+                p2_p3_an_overshoot_raises_v,
                 p4_directions_are_conjugate
                 $(, $more)*
             );
@@ -132,8 +136,8 @@ impl Descents {
             "ΔV = {actual:e}, reported {reported:e}"
         );
         self.steps += 1;
-        if -law > rounding {
-            prop_assert!(actual < 0.0, "ΔV = {actual:e}");
+        if law.abs() > rounding {
+            prop_assert!((actual < 0.0) == (step.delta.norm() < 1.0), "ΔV = {actual:e}");
             self.strict += 1;
         }
         Ok(())
@@ -192,6 +196,13 @@ fn p3_steepest_descent_lowers_the_residual<T: Scalar>(case: &Case) -> TestCaseRe
     };
     each_step!(T, case, steepest(Liapunov::Residual, case), check)?;
     descents.finish()
+}
+
+fn p2_p3_an_overshoot_raises_v<T: Scalar>(case: &Case) -> TestCaseResult {
+    let case = &case.overshooting();
+    p2_conjugate_gradients_lower_the_cost::<T>(case)?;
+    p2_steepest_descent_lowers_the_cost::<T>(case)?;
+    p3_steepest_descent_lowers_the_residual::<T>(case)
 }
 
 fn p4_directions_are_conjugate<T: Scalar>(case: &Case) -> TestCaseResult {

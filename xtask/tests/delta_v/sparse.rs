@@ -14,8 +14,6 @@ use crate::oracle::{Equations, epsilon, minus, norm, wide};
 use crate::stream::{Case, for_all_cases};
 use crate::subject::Setting;
 
-const PLAIN: Setting = Setting { blind: false, constrained: false };
-
 /// A case's ridge serves as a fixed penalty, which has the same units.
 fn lasso(case: &Case) -> Lasso {
     let lasso = Lasso::default().forgetting_factor(case.lambda).steps(1 + case.seed as usize % 3);
@@ -85,19 +83,19 @@ fn s1_the_lasso_lowers_v_by_what_it_reports() {
         lasso_lowers_v::<Complex32>,
         lasso_lowers_v::<C>,
     ] {
-        for_all_cases(PLAIN, property);
+        for_all_cases(Setting::PLAIN, property);
     }
 }
 
 #[test]
 fn s2_non_negative_filters_stay_so() {
-    for_all_cases(PLAIN, stays_non_negative::<f32>);
-    for_all_cases(PLAIN, stays_non_negative::<f64>);
+    for_all_cases(Setting::PLAIN, stays_non_negative::<f32>);
+    for_all_cases(Setting::PLAIN, stays_non_negative::<f64>);
 }
 
 #[test]
 fn s3_the_models_agree_on_the_first_step() {
-    for_all_cases(PLAIN, |case| {
+    for_all_cases(Setting::PLAIN, |case| {
         let (mut random, taps) = (Random::new(case.seed), case.shape.weights());
         let [pole, noise_variance, jitter, step, penalty, start] =
             [(); 6].map(|()| random.uniform());

@@ -26,6 +26,7 @@ pub struct Case {
     /// The pole that colours the input.
     colour: f64,
     pub seed: u64,
+    samples: usize,
 }
 
 /// Dense and shifted stores, one channel and several, and matrices of more than one panel.
@@ -56,12 +57,12 @@ prop_compose! {
         let ridge = if setting.blind { Some(ridge.map_or(1.0, |ridge: f64| ridge.max(1.0))) } else { ridge };
         let shape = if setting.constrained && shape.weights() < 4 { Shape::from(4) } else { shape };
         let ridge = ridge.map(|ridge| ridge * level * level);
-        Case { setting, shape, lambda, ridge, level, printed, delta, colour, seed }
+        Case { setting, shape, lambda, ridge, level, printed, delta, colour, seed, samples: SAMPLES }
     }
 }
 
 /// `PROPTEST_CASES` and `PROPTEST_RNG_SEED` override the count and the seed.
-pub fn for_all_cases(setting: Setting, property: fn(&Case) -> TestCaseResult) {
+pub fn for_all_cases(setting: Setting, property: impl Fn(&Case) -> TestCaseResult) {
     let fixed = Config { cases: 48, rng_seed: RngSeed::Fixed(2008), ..Config::default() };
     let config = proptest::test_runner::contextualize_config(fixed);
     // Cases that a property sets aside must stay a minority.
@@ -105,6 +106,13 @@ impl Case {
         (1.0 + C::from_polar(self.delta.0, self.delta.1)).cast()
     }
 
+    /// The same with a real `δ` beyond 1 or −1, on a stream too short for the weights to run away.
+    pub fn overshooting(&self) -> Self {
+        let angle = if self.seed.is_multiple_of(2) { 0.0 } else { std::f64::consts::PI };
+        let samples = SAMPLES.min(self.shape.taps + 10);
+        Self { delta: (1.02 + self.delta.0 / 4.0, angle), samples, ..self.clone() }
+    }
+
     /// Each frame, the regressor that it completes, and the desired sample.
     pub fn samples<T: Scalar>(&self) -> impl Iterator<Item = (Vec<T>, Vec<C>, T)> {
         let (mut random, Shape { channels, .. }) = (Random::new(self.seed), self.shape);
@@ -114,7 +122,7 @@ impl Case {
         let input = autoregressive(&drive, &[self.colour]);
         let plant = wide(&random.plant::<T>(self.shape.weights()));
         let mut x = vec![C::ZERO; plant.len()];
-        (0..SAMPLES).map(move |n| {
+        (0..self.samples).map(move |n| {
             let frame = input[n * channels..][..channels].to_vec();
             x.rotate_right(channels);
             x[..channels].copy_from_slice(&wide(&frame));

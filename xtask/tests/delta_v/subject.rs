@@ -15,6 +15,10 @@ pub struct Setting {
     pub constrained: bool,
 }
 
+impl Setting {
+    pub const PLAIN: Self = Self { blind: false, constrained: false };
+}
+
 enum AnyFilter<T: Scalar, M: Method<T>> {
     Plain(Filter<T, M>),
     Constrained(ConstrainedFilter<T, M>),

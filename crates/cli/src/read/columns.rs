@@ -26,12 +26,17 @@ impl From<&str> for Source {
                 path: text[..at].into(),
                 columns: text[at + 1..].split(',').map(|name| name.trim().into()).collect(),
             },
-            _ => Self { path: text.into(), columns: Vec::new() },
+            _ => Self::whole(Path::new(text)),
         }
     }
 }
 
 impl Source {
+    /// All of a file.
+    pub fn whole(path: &Path) -> Self {
+        Self { path: path.into(), columns: Vec::new() }
+    }
+
     /// The positions of the wanted columns among `count`. Each of the `headings` is a row with a
     /// label for every column, the one nearest the data last.
     pub(super) fn choose(&self, count: usize, headings: &[Vec<String>]) -> Result<Vec<usize>> {
@@ -47,10 +52,15 @@ impl Source {
     }
 }
 
-fn find(wanted: &str, count: usize, headings: &[Vec<String>]) -> Result<usize> {
+/// By number from 1, or else by name.
+pub(super) fn find(wanted: &str, count: usize, headings: &[Vec<String>]) -> Result<usize> {
     if let Some(number) = wanted.parse::<usize>().ok().filter(|n| (1..=count).contains(n)) {
         return Ok(number - 1);
     }
+    find_named(wanted, count, headings)
+}
+
+pub(super) fn find_named(wanted: &str, count: usize, headings: &[Vec<String>]) -> Result<usize> {
     let exactly = |label: &str| label == wanted;
     let in_any_case = |label: &str| label.to_lowercase() == wanted.to_lowercase();
     for matches in [&exactly as &dyn Fn(&str) -> bool, &in_any_case] {

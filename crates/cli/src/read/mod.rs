@@ -1,12 +1,14 @@
 //! Signals from files, a piece at a time.
 
 mod columns;
+mod matrix_market;
 mod packed;
 mod sigmf;
 mod table;
 mod wav;
 
 use std::fs::File;
+use std::path::Path;
 
 use adaptive::{Complex64, Scalar};
 use anyhow::{Context, Result, ensure};
@@ -14,6 +16,8 @@ use anyhow::{Context, Result, ensure};
 use crate::console::progress_bar;
 use crate::format::{Format, Layout};
 pub use columns::Source;
+pub use matrix_market::MatrixFile;
+pub use table::{Column, Examples};
 
 /// One format's way of reading the chosen columns.
 trait Decoder {
@@ -48,9 +52,7 @@ impl Reader {
     }
 
     fn try_open(source: &Source, iq: bool) -> Result<Self> {
-        let file = File::open(&source.path)?;
-        let format = Format::of(&source.path)?;
-        ensure!(file.metadata()?.len() > 0, "the file is empty");
+        let (file, format) = (open_file(&source.path)?, Format::of(&source.path)?);
         let Opened { decoder, mut layout, frames } = match format {
             Format::Wav => wav::open(file, source),
             Format::Table(_) => table::open(file, source),
@@ -122,6 +124,12 @@ impl Reader {
         }
         Ok(())
     }
+}
+
+fn open_file(path: &Path) -> Result<File> {
+    let file = File::open(path)?;
+    ensure!(file.metadata()?.len() > 0, "the file is empty");
+    Ok(file)
 }
 
 /// Appends the `chosen` columns of interleaved frames, each `width` values long.

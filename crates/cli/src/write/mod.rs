@@ -11,9 +11,8 @@ use anyhow::{Context, Result, bail, ensure};
 use npyz::{AutoSerialize, NpyWriter, WriterBuilder};
 use simulate::plot::{self, Chart};
 
-use crate::format::{CF32, Format, Layout};
-use staged::Staged;
-pub use staged::check_targets;
+use crate::format::{CF32, Format, Layout, has_extension};
+pub use staged::{Staged, check_targets};
 
 /// One format's way of writing interleaved frames.
 trait Encoder {
@@ -37,7 +36,12 @@ impl Writer {
         layout: Layout,
         frames: Option<usize>,
     ) -> Result<Option<Self>> {
-        let Some(staged) = target.map(Staged::new).transpose()? else { return Ok(None) };
+        target.map(|target| Self::new(target, name, layout, frames)).transpose()
+    }
+
+    /// The same for an output that was asked for.
+    pub fn new(target: &Path, name: &str, layout: Layout, frames: Option<usize>) -> Result<Self> {
+        let staged = Staged::new(target)?;
         let opened = Format::of(staged.target()).and_then(|format| {
             let file = BufWriter::with_capacity(1 << 16, staged.file()?);
             let shape = frames.filter(|_| layout.channels > 1).map(|n| [n, layout.channels]);
@@ -58,7 +62,7 @@ impl Writer {
             Ok((encoder, matches!(format, Format::Wav | Format::Raw(_))))
         });
         let (encoder, single) = opened.with_context(|| staged.name())?;
-        Ok(Some(Self { staged, encoder, single, widened: Vec::new() }))
+        Ok(Self { staged, encoder, single, widened: Vec::new() })
     }
 
     pub fn write<T: Scalar>(&mut self, samples: &[T]) -> Result<()> {
@@ -71,7 +75,7 @@ impl Writer {
     }
 
     /// The complete file, ready to be put in place.
-    fn finish(self) -> Result<Staged> {
+    pub fn finish(self) -> Result<Staged> {
         self.encoder.finish().with_context(|| self.staged.name())?;
         Ok(self.staged)
     }
@@ -81,7 +85,7 @@ pub struct Plot(Staged);
 
 impl Plot {
     pub fn open(target: Option<&Path>) -> Result<Option<Self>> {
-        let is_svg = |path: &Path| path.extension().is_some_and(|e| e.eq_ignore_ascii_case("svg"));
+        let is_svg = |path: &Path| has_extension(path, "svg");
         ensure!(target.is_none_or(is_svg), "the file for --plot must end in .svg");
         Ok(target.map(Staged::new).transpose()?.map(Self))
     }
@@ -93,10 +97,19 @@ pub fn commit(
     plot: Option<Plot>,
     charts: impl FnOnce() -> Vec<Chart>,
 ) -> Result<()> {
-    let mut complete =
-        writers.into_iter().flatten().map(Writer::finish).collect::<Result<Vec<_>>>()?;
+    let complete = writers.into_iter().flatten().map(Writer::finish);
+    commit_files(complete.collect::<Result<Vec<_>>>()?, plot, charts)
+}
+
+/// The same for files that are already written.
+pub fn commit_files(
+    complete: impl IntoIterator<Item = Staged>,
+    plot: Option<Plot>,
+    charts: impl FnOnce() -> Vec<Chart>,
+) -> Result<()> {
+    let mut complete: Vec<Staged> = complete.into_iter().collect();
     if let Some(Plot(staged)) = plot {
-        staged.file()?.write_all(plot::svg(&charts()).as_bytes()).with_context(|| staged.name())?;
+        staged.fill(|file| file.write_all(plot::svg(&charts()).as_bytes()))?;
         complete.push(staged);
     }
     complete.into_iter().try_for_each(Staged::commit)

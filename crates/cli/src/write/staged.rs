@@ -1,6 +1,7 @@
 //! Outputs that appear whole or not at all.
 
 use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -39,6 +40,12 @@ impl Staged {
 
     pub fn file(&self) -> Result<File> {
         Ok(self.temporary.as_file().try_clone()?)
+    }
+
+    /// Writes the whole file.
+    pub fn fill(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let mut file = BufWriter::new(self.file()?);
+        write(&mut file).and_then(|()| file.flush()).with_context(|| self.name())
     }
 
     pub fn commit(self) -> Result<()> {

@@ -1,9 +1,11 @@
 //! The commands as a user runs them, on files that the tests make.
 
 mod beamform;
+mod classify;
 mod equalize;
 mod formats;
 mod jobs;
+mod linear;
 mod refusals;
 #[path = "../support/mod.rs"]
 mod support;

@@ -89,16 +89,23 @@ fn refusals_name_their_cause_and_write_nothing() {
     insta::assert_snapshot!(transcript(&folder, "filter", &runs));
 }
 
-/// The status and message of each run, none of which may change the folder.
+/// The status and message of a run, which must not change the folder.
+fn refusal(folder: &Folder, arguments: &str) -> String {
+    let (before, output) = (contents(folder), folder.run(arguments));
+    assert!(contents(folder) == before && output.stdout.is_empty(), "{arguments}");
+    format!("  [{}] {}", output.status.code().unwrap(), String::from_utf8_lossy(&output.stderr))
+}
+
+/// Those of each run of one command, over an earlier result.
 pub fn transcript(folder: &Folder, command: &str, runs: &[&str]) -> String {
     folder.save("old.npy", "an earlier result");
-    let (before, mut transcript) = (contents(folder), String::new());
-    for arguments in runs {
-        let output = folder.run(&format!("{command} {arguments} -o old.npy"));
-        assert!(contents(folder) == before && output.stdout.is_empty(), "{arguments}");
-        let (status, message) =
-            (output.status.code().unwrap(), String::from_utf8_lossy(&output.stderr));
-        transcript += &format!("{arguments}\n  [{status}] {message}");
+    let entry = |run| format!("{run}\n{}", refusal(folder, &format!("{command} {run} -o old.npy")));
+    runs.iter().map(entry).collect()
+}
+
+impl Folder {
+    /// Those of whole command lines.
+    pub fn refusals(&self, runs: &[&str]) -> String {
+        runs.iter().map(|run| format!("{run}\n{}", refusal(self, run))).collect()
     }
-    transcript
 }

@@ -22,7 +22,8 @@ pub struct Rows<R> {
     reader: csv::Reader<Chain<R, Take<Repeat>>>,
     dialect: Dialect,
     record: ByteRecord,
-    row: Row,
+    /// The last row read.
+    pub row: Row,
 }
 
 #[derive(Clone, Default)]

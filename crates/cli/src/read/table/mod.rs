@@ -1,6 +1,7 @@
 //! Text tables of numbers.
 
 mod cells;
+mod examples;
 mod survey;
 
 use std::fs::File;
@@ -14,76 +15,110 @@ use encoding_rs_io::DecodeReaderBytes;
 use super::{BATCH, Decoder, Opened, Source};
 use crate::format::Layout;
 use cells::{Rows, number};
+pub use examples::{Column, Examples};
 use survey::Survey;
 
 /// The bytes from which the table's form is worked out. They must hold its first row of data.
 const SURVEYED: usize = 1 << 18;
 
+/// The rows of data in a file.
 struct Table {
-    path: PathBuf,
     rows: Rows<Box<dyn Read>>,
     survey: Survey,
+    expected_rows: u64,
+}
+
+impl Table {
+    /// `wanted` are the columns that the user named.
+    fn new(file: File, wanted: &[String]) -> Result<Self> {
+        let file_len = file.metadata()?.len();
+        let (mut text, mut head) = (DecodeReaderBytes::new(file), Vec::new());
+        text.by_ref().take(SURVEYED as u64).read_to_end(&mut head)?;
+        let whole_lines = match head.len() {
+            SURVEYED => (head.iter().rposition(|byte| b"\r\n".contains(byte)))
+                .context("the first line is over 256 KiB long; a signal runs down a column")?,
+            len => len,
+        };
+        let survey = Survey::of(&String::from_utf8_lossy(&head[..whole_lines]), wanted)?;
+        let expected_rows = survey.rows as u64 * file_len / head.len() as u64;
+        let text: Box<dyn Read> = Box::new(Cursor::new(head).chain(text));
+        Ok(Self { rows: Rows::new(text, survey.dialect), survey, expected_rows })
+    }
+
+    fn width(&self) -> usize {
+        self.survey.numeric.len()
+    }
+
+    /// Moves to the next row of data, if there is one.
+    fn advance(&mut self) -> Result<bool> {
+        let width = self.width();
+        while let Some(row) = self.rows.next()? {
+            let (line, count) = (row.line, row.len());
+            if line >= self.survey.first_line && !row.is_comment() {
+                let surplus = (width..count).any(|column| !row.cell(column).is_empty());
+                ensure!(!surplus, "line {line} has {count} columns, but the table has {width}");
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Where a cell of this row is, in words.
+    fn place(&self, column: usize) -> String {
+        let name = self.survey.names().map(|names| &names[column]).filter(|name| !name.is_empty());
+        let name = name.map(|name| format!(" ({name})")).unwrap_or_default();
+        format!("line {}, column {}{name}", self.rows.row.line, column + 1)
+    }
+
+    fn number(&self, column: usize, may_be_complex: bool) -> Result<Complex64> {
+        let (cell, place) = (self.rows.row.cell(column), || self.place(column));
+        match number(&cell, self.survey.decimal_comma) {
+            None if cell.is_empty() => bail!("{} is empty", place()),
+            None => bail!("{}: {cell:?} is not a number", place()),
+            Some(z) if !z.is_finite() => bail!("{}: {cell:?} is not a finite number", place()),
+            Some(z) if z.im != 0.0 && !may_be_complex => {
+                bail!("{}: {cell:?} is complex, in a column of real numbers", place())
+            }
+            Some(z) => Ok(z),
+        }
+    }
+}
+
+/// Columns of a table as channels.
+struct Signal {
+    path: PathBuf,
+    table: Table,
     chosen: Vec<usize>,
     complex: bool,
     last_line: u64,
-    /// The first line that was empty and had data on both sides.
-    gap: Option<u64>,
+    /// Whether a line was empty and had data on both sides.
+    gap_seen: bool,
 }
 
 pub(super) fn open(file: File, source: &Source) -> Result<Opened> {
-    let file_len = file.metadata()?.len();
-    let (mut text, mut head) = (DecodeReaderBytes::new(file), Vec::new());
-    text.by_ref().take(SURVEYED as u64).read_to_end(&mut head)?;
-    let whole_lines = match head.len() {
-        SURVEYED => (head.iter().rposition(|byte| b"\r\n".contains(byte)))
-            .context("the first line is over 256 KiB long; a signal runs down a column")?,
-        len => len,
-    };
-    let survey = Survey::of(&String::from_utf8_lossy(&head[..whole_lines]), &source.columns)?;
-
-    let mut chosen = source.choose(survey.numeric.len(), &survey.headings)?;
+    let table = Table::new(file, &source.columns)?;
+    let (survey, frames) = (&table.survey, Some(table.expected_rows));
+    let mut chosen = source.choose(table.width(), &survey.headings)?;
     if source.columns.is_empty() {
         chosen.retain(|&column| survey.numeric[column]);
     }
     let complex = chosen.iter().any(|&column| survey.complex[column]);
     let layout = Layout { channels: chosen.len(), complex, double: true, rate: None };
-    let frames = Some(survey.rows as u64 * file_len / head.len() as u64);
-    let text: Box<dyn Read> = Box::new(Cursor::new(head).chain(text));
-    let (path, rows) = (source.path.clone(), Rows::new(text, survey.dialect));
-    let table = Table { path, rows, survey, chosen, complex, last_line: u64::MAX, gap: None };
-    Ok(Opened { decoder: Box::new(table), layout, frames })
+    let path = source.path.clone();
+    let signal = Signal { path, table, chosen, complex, last_line: u64::MAX, gap_seen: false };
+    Ok(Opened { decoder: Box::new(signal), layout, frames })
 }
 
-impl Decoder for Table {
+impl Decoder for Signal {
     fn decode(&mut self, samples: &mut Vec<Complex64>) -> Result<()> {
-        let Survey { first_line, decimal_comma, ref numeric, .. } = self.survey;
-        while samples.len() < BATCH {
-            let Some(row) = self.rows.next()? else { break };
-            let line = row.line;
-            if line < first_line || row.is_comment() {
-                continue;
-            }
-            let (count, width) = (row.len(), numeric.len());
-            let surplus = (width..count).any(|column| !row.cell(column).is_empty());
-            ensure!(!surplus, "line {line} has {count} columns, but the table has {width}");
+        while samples.len() < BATCH && self.table.advance()? {
             for &column in &self.chosen {
-                let (cell, place) =
-                    (row.cell(column), || format!("line {line}, column {}", column + 1));
-                match number(&cell, decimal_comma) {
-                    None if cell.is_empty() => bail!("{} is empty", place()),
-                    None => bail!("{}: {cell:?} is not a number", place()),
-                    Some(z) if !z.is_finite() => {
-                        bail!("{}: {cell:?} is not a finite number", place())
-                    }
-                    Some(z) if z.im != 0.0 && !self.complex => {
-                        bail!("{}: {cell:?} is complex, but the column starts out real", place())
-                    }
-                    Some(z) => samples.push(z),
-                }
+                samples.push(self.table.number(column, self.complex)?);
             }
             // With one column, an empty line may as well be a missing sample.
-            if width == 1 && self.gap.is_none() && line - 1 > self.last_line {
-                self.gap = Some(self.last_line + 1);
+            let line = self.table.rows.row.line;
+            if self.table.width() == 1 && !self.gap_seen && line - 1 > self.last_line {
+                self.gap_seen = true;
                 let (path, line) = (self.path.display(), self.last_line + 1);
                 eprintln!(
                     "notice: {path}: lines with no sample are skipped, the first at line {line}"

@@ -1,6 +1,8 @@
 //! The form of a table, from its opening lines. What settles each question is that the body is made
 //! of numbers, which general dialect sniffers cannot assume.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result, bail, ensure};
 
 use super::cells::{BLANKS, Dialect, Row, Rows, is_comment, number};
@@ -14,6 +16,8 @@ pub struct Survey {
     /// For each column, whether it holds numbers, and whether any is complex.
     pub numeric: Vec<bool>,
     pub complex: Vec<bool>,
+    /// Whether it has no number in any row, as against a run of missing ones.
+    pub wordy: Vec<bool>,
     /// The rows of data that were seen.
     pub rows: usize,
 }
@@ -23,12 +27,12 @@ impl Survey {
     pub fn of(text: &str, wanted: &[String]) -> Result<Self> {
         ensure!(!text.contains('\0'), "this is not text, or is UTF-16 with no byte-order mark");
         let separator = separator(text);
-        let survey = Self::with(text, separator)?;
+        let survey = Self::with(text, separator, wanted)?;
         if separator != b',' || survey.numeric.len() != 2 || !survey.headings.is_empty() {
             return Ok(survey);
         }
         // With no heading over two columns, "12,5" may be a single number.
-        match Self::with(text, b';') {
+        match Self::with(text, b';', wanted) {
             Ok(one) if one.decimal_comma && one.rows >= survey.rows && is_one_column(text) => {
                 let names_second = wanted.iter().any(|column| column == "2");
                 if names_second {
@@ -46,7 +50,15 @@ impl Survey {
         }
     }
 
-    fn with(text: &str, separator: u8) -> Result<Self> {
+    /// The row of the heading that names the columns. A title has fewer different cells, and so do units.
+    pub fn names(&self) -> Option<&[String]> {
+        let variety = |row: &&Vec<String>| {
+            row.iter().filter(|cell| !cell.is_empty()).collect::<HashSet<_>>().len()
+        };
+        self.headings.iter().rev().max_by_key(variety).map(Vec::as_slice)
+    }
+
+    fn with(text: &str, separator: u8, wanted: &[String]) -> Result<Self> {
         let old_mac = text.contains('\r') && !text.contains('\n');
         let dialect = Dialect { separator, line_end: if old_mac { b'\r' } else { b'\n' } };
         let (mut reader, mut rows) = (Rows::new(text.as_bytes(), dialect), Vec::new());
@@ -74,12 +86,20 @@ impl Survey {
         while first > 0 && has_number(rest[first - 1]) {
             first -= 1;
         }
+        // A heading can have numbers for some of its names.
+        let is_wanted = |cell: &str| wanted.iter().any(|name| name.eq_ignore_ascii_case(cell));
+        if first + 1 < rest.len()
+            && rest[first].cells().any(|cell| is_wanted(&cell) && !is_number(&cell))
+        {
+            first += 1;
+        }
         let (data, first_line) = (&rest[first..], rest[first].line);
 
         let decimal_comma = has_decimal_commas(data)?;
         let is_complex =
             |cell: &str| number(cell, decimal_comma).is_some() && cell.contains(['i', 'j']);
         let complex = (0..width).map(|i| data.iter().any(|row| is_complex(&row.cell(i)))).collect();
+        let wordy = (0..width).map(|i| !data.iter().any(|row| is_number(&row.cell(i)))).collect();
         let above = rows.iter().take_while(|row| row.line < first_line);
         let headings = above.filter_map(|row| heading(row, separator, &numeric)).collect();
         Ok(Self {
@@ -89,6 +109,7 @@ impl Survey {
             headings,
             numeric,
             complex,
+            wordy,
             rows: data.len(),
         })
     }
