@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use adaptive::{
-    Complex32, Complex64, ConjugateGradient, Isa, Lms, Method, Nlms, Real, Rls, Scalar,
-    SteepestDescent,
+    AffineProjection, Complex32, Complex64, ConjugateGradient, Isa, Lattice, Lms, Method, Nlms,
+    Partitioned, Real, Rls, Scalar, Sign, SlidingWindow, SteepestDescent,
 };
 use anyhow::{Context, Result, ensure};
 use sparse_l1::{Lasso, Nnlms, Proportionate, ZeroAttracting};
@@ -74,7 +74,57 @@ impl Bench<'_> {
         self.method::<T>("rls", Rls::default(), &QUADRATIC_SIZES, quadratic)?;
         self.method::<T>("sd", SteepestDescent::default(), &QUADRATIC_SIZES, quadratic)?;
         self.method::<T>("lasso", Lasso::default(), &LINEAR_SIZES[..4], quadratic)?;
-        self.method::<T>("cg", ConjugateGradient::default(), &QUADRATIC_SIZES, quadratic)
+        self.method::<T>(
+            "cg",
+            ConjugateGradient::default(),
+            &[8, 16, 32, 64, 128, 256, 1024, 4096],
+            |taps| quadratic(taps).min(3 * taps + 4096),
+        )?;
+        self.rows("block-cg", T::NAME, &LINEAR_SIZES[2..], &CALLS, quadratic, |job, seconds| {
+            job.nanoseconds::<T>(
+                ConjugateGradient::default().update_every(job.taps.div_ceil(8)),
+                seconds,
+            )
+        })?;
+        self.method::<T>("lattice", Lattice::default(), &LINEAR_SIZES[..4], quadratic)?;
+        self.method::<T>("sliding", SlidingWindow::default(), &QUADRATIC_SIZES[..4], |taps| {
+            40 * taps.max(32)
+        })?;
+        self.method::<T>("apa", AffineProjection::default(), &LINEAR_SIZES[..4], linear)?;
+        self.method::<T>("leaky-lms", Lms::default().leakage(1e-6), &LINEAR_SIZES[..4], linear)?;
+        self.method::<T>(
+            "sign-lms",
+            Lms::default().sign(Sign::Error),
+            &LINEAR_SIZES[..4],
+            |taps| 2 * linear(taps),
+        )?;
+        for frame in [64, 160, 256] {
+            let method = Partitioned::default().update_every(frame);
+            self.method::<T>(&format!("partitioned{frame}"), method, &[2048, 4096], |taps| {
+                2 * linear(taps)
+            })?;
+        }
+        let (sizes, calls) = (&[4, 8, 16, 32], &[CALLS[0], CALLS[3]]);
+        for (suffix, threads) in [("", false), ("-threads", true)] {
+            let calls = &calls[..2 - usize::from(threads)];
+            self.rows(
+                &format!("bank-nlms{suffix}"),
+                T::NAME,
+                sizes,
+                calls,
+                |_| 2000,
+                |job, s| job.bank_nanoseconds::<T>(Nlms::default(), threads, s),
+            )?;
+            self.rows(
+                &format!("bank-rls{suffix}"),
+                T::NAME,
+                sizes,
+                calls,
+                |_| 2000,
+                |job, s| job.bank_nanoseconds::<T>(Rls::default(), threads, s),
+            )?;
+        }
+        Ok(())
     }
 
     fn real<R: Real>(&mut self) -> Result<()> {
@@ -96,6 +146,7 @@ impl Bench<'_> {
             job.blind_nanoseconds(cg, false, s)
         })?;
         let whole = &CALLS[..1];
+        self.rows("filtered-x", "f32", &[64, 256], &CALLS[3..], long, Job::filtered_x_nanoseconds)?;
         self.rows("classifier", "f64", &[100], whole, |_| 200_000, batch_timing::classifier)?;
         self.rows("cg-dense", "f64", &[64, 1024], whole, |_| 0, batch_timing::dense_solver)?;
         for (name, shuffled) in [("cg-sparse", false), ("cg-shuffled", true)] {

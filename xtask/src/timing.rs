@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use adaptive::{Complex32, Filter, Isa, Method, Nlms, Scalar, Shape};
+use adaptive::{Bank, BankMethod, Complex32, Filter, FilteredX, Isa, Method, Nlms, Scalar, Shape};
 use anyhow::{Result, ensure};
 use blind_cma::{Blind, Constellation};
 use constrained::{ConstrainedFilter, Constraints};
@@ -109,6 +109,66 @@ impl Job {
             let mut filter = filter.clone();
             Ok(input.windows(taps).try_for_each(|x| filter.output(x).map(|y| _ = black_box(y)))?)
         })
+    }
+
+    /// For each sample of each of 256 filters.
+    pub fn bank_nanoseconds<T: Scalar>(
+        self,
+        method: impl BankMethod,
+        threads: bool,
+        budget: f64,
+    ) -> Result<f64> {
+        const FILTERS: usize = 256;
+        let (random, size) = (&mut Random::new(self.taps as u64), FILTERS * self.chunk());
+        let mut signals = [Vec::new(), Vec::new()];
+        for _ in 0..FILTERS {
+            let input = random.white::<T>(self.samples, 1.0);
+            signals[1].extend(convolve(&input, &random.plant(self.taps)));
+            signals[0].extend(input);
+        }
+        random.add_noise(&mut signals[1], 0.01);
+        let place = |k: usize| {
+            k % size / self.chunk() * self.samples + k / size * self.chunk() + k % self.chunk()
+        };
+        let [input, desired] =
+            signals.map(|signal| (0..signal.len()).map(|k| signal[place(k)]).collect::<Vec<T>>());
+        let (mut bank, mut error) = (Bank::new(FILTERS, self.taps, method)?, desired.clone());
+        let process = if threads { Bank::process_in_parallel } else { Bank::process };
+        let time = best_time(input.len(), budget, || {
+            bank.reset();
+            let mut calls =
+                input.chunks(size).zip(desired.chunks(size)).zip(error.chunks_mut(size));
+            Ok(calls.try_for_each(|((x, d), e)| process(&mut bank, x, d, e))?)
+        })?;
+        let last = error.len() - FILTERS;
+        ensure!(
+            reduction_db(&desired[last..], &error[last..]) > 25.0,
+            "the bank has not learned: {self:?}"
+        );
+        Ok(time)
+    }
+
+    /// NLMS through a secondary path that is a delay of 16 samples.
+    pub fn filtered_x_nanoseconds(self, budget: f64) -> Result<f64> {
+        let (random, path) = (&mut Random::new(0), [vec![0.0; 16], vec![1.0]].concat());
+        let reference = random.white::<f32>(self.samples, 1.0);
+        let noise = convolve(&convolve(&reference, &random.plant(self.taps)), &path);
+        let mut heard = Vec::new();
+        let time = best_time(self.samples, budget, || {
+            let mut control = FilteredX::new(self.taps, &path, Nlms::default())?;
+            heard = [&noise[..], &[0.0; 16]].concat();
+            for (n, &x) in reference.iter().enumerate() {
+                heard[n + 16] += control.drive(x)?;
+                control.learn(heard[n])?;
+            }
+            Ok(())
+        })?;
+        let last = self.samples - 1000..self.samples;
+        ensure!(
+            reduction_db(&noise[last.clone()], &heard[last]) > 25.0,
+            "the noise is still heard: {self:?}"
+        );
+        Ok(time)
     }
 
     fn chunk(self) -> usize {

@@ -2,9 +2,11 @@
 
 use core::fmt;
 
-use core_linalg::kernels::Level;
-use core_linalg::{Real, Scalar};
+use core_linalg::kernels::{Level, level};
+use core_linalg::{Real, Scalar, dispatch};
 use num_traits::Float;
+
+const FITS: &str = "NLMS takes 1048576, and so do CG-CLF and the partitioned filter on one channel";
 
 /// One of the two signals that a filter is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,12 +41,31 @@ pub enum Error {
     #[error("{name} is {value}, but must be from 1 to {limit}")]
     Size { name: &'static str, value: usize, limit: usize },
 
-    /// The method's matrix would be too large.
+    /// The method's memory or work would be too large.
+    #[error("{weights} weights are too many for {method}, which takes {limit}; {FITS}")]
+    TooManyWeights { method: &'static str, weights: usize, limit: usize },
+
+    /// A sliding window's regressors would take too much memory.
     #[error(
-        "{weights} weights are too many for {method}, whose matrix limits it to {limit}; \
-         NLMS keeps no matrix"
+        "a window of {length} samples is too long for {weights} weights, which allow {limit}; {FITS}"
     )]
-    MatrixTooLarge { method: &'static str, weights: usize, limit: usize },
+    WindowTooLarge { length: usize, weights: usize, limit: usize },
+
+    /// A bank's state would take too much memory.
+    #[error(
+        "a bank of {filters} × {taps} taps is too large; NLMS takes less than RLS, and a Filter more taps"
+    )]
+    BankTooLarge { filters: usize, taps: usize },
+
+    /// The method stands on the shift structure of one delay line.
+    #[error(
+        "{method} needs one input channel and at least two taps; CG-CLF, RLS and NLMS take any shape"
+    )]
+    NeedsDelayLine { method: &'static str },
+
+    /// No signal has these correlations.
+    #[error("the autocorrelation is not positive definite")]
+    NotACorrelation,
 
     /// The method has no meaning for complex data.
     #[error("{method} is for real signals only")]
@@ -122,6 +143,11 @@ pub fn check_samples<T: Scalar>(frame: &[T], signal: Signal, sample: u64) -> Res
         Some(&value) => Err(refusal(value, signal, sample)),
         None => Ok(()),
     }
+}
+
+/// Whether every value is a number with no part beyond `limit`.
+pub(crate) fn all_within<T: Scalar>(values: &[T], limit: T::Real) -> bool {
+    dispatch!(<T> |simd, values: &'a [T], limit: T::Real| -> bool { level(simd, values).is_within(limit) })
 }
 
 /// Passes on a number above 0 that the precision of `T` can hold.

@@ -19,11 +19,20 @@
 //!
 //! | Method | Cost per sample | Use it when |
 //! |---|---|---|
-//! | [`ConjugateGradient`] | `M²` | the input is coloured, as speech is; the first choice |
-//! | [`Nlms`] | `M` | the filter is long or time is short |
-//! | [`Rls`] | `M²` | you want the exact least-squares weights at every sample |
-//! | [`SteepestDescent`] | `M²` | the input is close to white |
-//! | [`Lms`] | `M` | you must match a fixed step size |
+//! | [`ConjugateGradient`] | `M²`, or `M log M` if long | the input is coloured, as speech is; the first choice |
+//! | `Partitioned` | `log M` | there are thousands of taps |
+//! | [`Nlms`], [`Lms`], [`LmsVariant`] | `M` | time is short, or you must match a textbook |
+//! | [`AffineProjection`] | `K·M` | NLMS is too slow on coloured input |
+//! | [`Rls`], [`Lattice`], [`SlidingWindow`] | `M²`, `M`, `M²` | you want exact least squares at every sample |
+//! | [`SteepestDescent`] | as CG | the input is close to white |
+//!
+//! [`FilteredX`] puts any of them to active noise control, and a [`Bank`] runs many small filters at once.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `fft` (default) | `Partitioned`, `Subbands`, and long CLF filters |
+//! | `design` | `Design`: the Wiener solution, stable steps and learning curves, on faer |
+//! | `rayon` | a bank across cores |
 //!
 //! The output is `y = wᴴx` with the newest sample first in `x`, and the error is `e = d − y`
 //! before the update. Samples are `f32`, `f64`, [`Complex32`] or [`Complex64`].
@@ -34,10 +43,14 @@
 
 extern crate alloc;
 
+mod bank;
 mod correlation;
 mod delay_line;
+#[cfg(feature = "design")]
+mod design;
 mod error;
 mod filter;
+mod filtered_x;
 mod guard;
 mod methods;
 mod shape;
@@ -45,20 +58,26 @@ mod solver;
 #[cfg(feature = "fft")]
 mod subbands;
 
+pub use bank::{Bank, BankMethod, FilterLanes, Kalman};
 pub use core_linalg::{Complex32, Complex64, Isa, Real, Scalar};
-pub use correlation::Correlation;
+pub use correlation::{Correlation, Store};
 pub use delay_line::DelayLine;
+#[cfg(feature = "design")]
+pub use design::{Design, Forecast, Predictable};
 pub use error::{
     Error, Signal, check_length, check_samples, require, require_forgetting_factor,
     require_normalized_step, require_positive,
 };
 pub use filter::Filter;
+pub use filtered_x::FilteredX;
+#[cfg(feature = "fft")]
+pub use methods::Partitioned;
 pub use methods::{
-    ChangWillson, ClfSolver, ConjugateGradient, Descent, Direction, FixedStepDescent,
-    GradientSolver, Liapunov, Lms, Nlms, Rls, RlsSolver, StandardConjugateGradient,
-    SteepestDescent,
+    AffineProjection, ChangWillson, ClfSolver, ConjugateGradient, Descent, Direction,
+    FixedStepDescent, GradientSolver, Lattice, Liapunov, Lms, LmsVariant, Nlms, Rls, RlsSolver,
+    Sign, SlidingWindow, StandardConjugateGradient, SteepestDescent,
 };
 pub use shape::Shape;
 pub use solver::{Block, Defaults, Levels, Method, Observation, Protection, Solver};
 #[cfg(feature = "fft")]
-pub use subbands::Subbands;
+pub use subbands::{Analysis, Subbands};

@@ -47,11 +47,20 @@ impl Shape {
         }
     }
 
+    /// The taps, for a `method` that needs one delay line.
+    pub(crate) fn check_line(self, method: &'static str) -> Result<usize, Error> {
+        if self.channels == 1 && self.taps > 1 {
+            Ok(self.taps)
+        } else {
+            Err(Error::NeedsDelayLine { method })
+        }
+    }
+
     /// Refuses a shape that is too large for a `method` that keeps a matrix.
     pub fn check_matrix(self, method: &'static str) -> Result<(), Error> {
         match self.weights() {
             ..=MAX_MATRIX_ORDER => Ok(()),
-            weights => Err(Error::MatrixTooLarge { method, weights, limit: MAX_MATRIX_ORDER }),
+            weights => Err(Error::TooManyWeights { method, weights, limit: MAX_MATRIX_ORDER }),
         }
     }
 }

@@ -52,6 +52,11 @@ pub trait Solver<T: Scalar>: Clone + Debug {
     /// Whether [`Self::update_block`] is implemented.
     const HAS_BLOCK_FORM: bool = false;
 
+    /// Whether the solver keeps the weights in a form of its own, and filters for itself. It then gets only blocks,
+    /// with the desired samples in place of the errors. It starts from `w`, and moves it only in
+    /// [`Self::write_weights`].
+    const HAS_OWN_FORM: bool = false;
+
     /// Whether bad weights linger so long that it is quicker to start again from zero.
     const UNLEARNS_SLOWLY: bool = false;
 
@@ -81,6 +86,9 @@ pub trait Solver<T: Scalar>: Clone + Debug {
     fn update_block<S: Simd>(&mut self, _simd: S, _w: &mut Vector<T>, _block: Block<T>) -> bool {
         false
     }
+
+    /// Brings `w` up to date with the solver's own form.
+    fn write_weights(&mut self, _w: &mut Vector<T>) {}
 
     /// Refuses starting taps that the method cannot have.
     fn check_start(&self, _taps: &[T]) -> Result<(), Error> {
@@ -129,6 +137,8 @@ pub struct Block<'a, T: Scalar> {
     pub errors: &'a mut [T; BLOCK],
     /// As in [`Observation`].
     pub gain: T,
+    /// As in [`Observation`].
+    pub skipped: usize,
     /// Whether the sample before these ended the last block that the solver learned from.
     pub follows_on: bool,
 }

@@ -115,12 +115,12 @@ impl<T: Scalar, M: Method<T>> ConstrainedFilter<T, M> {
     #[cfg(feature = "fft")]
     pub(crate) fn apply(&mut self, x: &[T]) -> T {
         let (quiescent, free) = self.isa.run(Split(&mut self.basis, x));
-        quiescent + core_linalg::kernels::dot(self.inner.weights(), free)
+        quiescent + core_linalg::kernels::dot(&self.inner.weights(), free)
     }
 
     /// The `w` of `y = wᴴx`.
     pub fn weights(&self) -> Vec<T> {
-        self.basis.join(self.inner.weights())
+        self.basis.join(&self.inner.weights())
     }
 
     /// As [`Filter::taps`].

@@ -25,6 +25,13 @@ pub trait Element: Sized {
     fn lanes_max<S: Simd>(simd: S, operands: [Self::Register<S>; 2]) -> Self::Register<S>;
     fn lanes_sqrt<S: Simd>(simd: S, a: Self::Register<S>) -> Self::Register<S>;
     fn lanes_mul_add<S: Simd>(simd: S, operands: [Self::Register<S>; 3]) -> Self::Register<S>;
+    fn lanes_negated_mul_add<S: Simd>(
+        simd: S,
+        operands: [Self::Register<S>; 3],
+    ) -> Self::Register<S>;
+    fn lanes_complex_mul<S: Simd>(simd: S, operands: [Self::Register<S>; 2]) -> Self::Register<S>;
+    fn lanes_conjugate_mul<S: Simd>(simd: S, operands: [Self::Register<S>; 2])
+    -> Self::Register<S>;
     fn lanes_sum<S: Simd>(simd: S, a: Self::Register<S>) -> Self;
     fn lanes_sum_pairs<S: Simd>(simd: S, a: Self::Register<S>) -> Complex<Self>;
     fn lanes_largest<S: Simd>(simd: S, a: Self::Register<S>) -> Self;
@@ -33,7 +40,8 @@ pub trait Element: Sized {
 macro_rules! element {
     ($real:ty, $register:ident, $splat:ident, $splat_pair:ident, $swap:ident,
      $add:ident, $mul:ident, $sub:ident, $div:ident, $sqrt:ident,
-     $max:ident, $mul_add:ident, $sum:ident, $sum_pairs:ident, $largest:ident) => {
+     $max:ident, $mul_add:ident, $sum:ident, $sum_pairs:ident, $largest:ident,
+     $negated_mul_add:ident, $complex_mul:ident, $conjugate_mul:ident) => {
         impl Element for $real {
             type Register<S: Simd> = S::$register;
 
@@ -83,6 +91,21 @@ macro_rules! element {
                 }
             }
             #[inline(always)]
+            fn lanes_negated_mul_add<S: Simd>(
+                simd: S,
+                [a, b, c]: [S::$register; 3],
+            ) -> S::$register {
+                simd.$negated_mul_add(a, b, c)
+            }
+            #[inline(always)]
+            fn lanes_complex_mul<S: Simd>(simd: S, [a, b]: [S::$register; 2]) -> S::$register {
+                cast(simd.$complex_mul(cast(a), cast(b)))
+            }
+            #[inline(always)]
+            fn lanes_conjugate_mul<S: Simd>(simd: S, [a, b]: [S::$register; 2]) -> S::$register {
+                cast(simd.$conjugate_mul(cast(a), cast(b)))
+            }
+            #[inline(always)]
             fn lanes_sum<S: Simd>(simd: S, a: S::$register) -> Self {
                 simd.$sum(a)
             }
@@ -101,11 +124,13 @@ macro_rules! element {
 #[rustfmt::skip]
 element!(f32, f32s, splat_f32s, splat_c32s, swap_re_im_c32s,
     add_f32s, mul_f32s, sub_f32s, div_f32s, sqrt_f32s,
-    max_f32s, mul_add_e_f32s, reduce_sum_f32s, reduce_sum_c32s, reduce_max_f32s);
+    max_f32s, mul_add_e_f32s, reduce_sum_f32s, reduce_sum_c32s, reduce_max_f32s,
+    negate_mul_add_e_f32s, mul_e_c32s, conj_mul_e_c32s);
 #[rustfmt::skip]
 element!(f64, f64s, splat_f64s, splat_c64s, swap_re_im_c64s,
     add_f64s, mul_f64s, sub_f64s, div_f64s, sqrt_f64s,
-    max_f64s, mul_add_e_f64s, reduce_sum_f64s, reduce_sum_c64s, reduce_max_f64s);
+    max_f64s, mul_add_e_f64s, reduce_sum_f64s, reduce_sum_c64s, reduce_max_f64s,
+    negate_mul_add_e_f64s, mul_e_c64s, conj_mul_e_c64s);
 
 pub type Register<T, S> = <<T as Scalar>::Real as Element>::Register<S>;
 
@@ -215,6 +240,11 @@ impl<T: Scalar, S: Simd> Lanes<T, S> {
         c: Register<T, S>,
     ) -> Register<T, S> {
         T::Real::lanes_mul_add(self.0, [a, b, c])
+    }
+
+    #[inline(always)]
+    pub fn simd(self) -> S {
+        self.0
     }
 
     /// `max(peak, |a|)`, lane by lane.

@@ -62,6 +62,21 @@ impl<T: Scalar> Matrix<T> {
         self.elements.singular_values().ok()
     }
 
+    /// The eigenvalues of a Hermitian matrix, each with the energy that `x` has along its eigenvector.
+    pub fn modes(&self, x: &[T]) -> Option<Vec<(f64, f64)>> {
+        let eigen = self.elements.self_adjoint_eigen(Side::Lower).ok()?;
+        let parts = eigen.U().adjoint() * widen(x);
+        Some(
+            eigen
+                .S()
+                .column_vector()
+                .iter()
+                .zip(parts.iter())
+                .map(|(l, x)| (l.re, x.norm_sqr()))
+                .collect(),
+        )
+    }
+
     /// The eigenvalues of a Hermitian matrix, smallest first, or `None` if they were not found.
     pub fn hermitian_eigenvalues(&self) -> Option<Vec<f64>> {
         self.elements.self_adjoint_eigenvalues(Side::Lower).ok()

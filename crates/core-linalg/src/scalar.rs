@@ -1,5 +1,7 @@
 //! The four sample types.
 
+#[cfg(feature = "fft")]
+use alloc::sync::Arc;
 use core::fmt::{Debug, Display};
 use core::iter::Sum;
 use core::ops::Neg;
@@ -8,6 +10,8 @@ use bytemuck::Pod;
 use num_complex::Complex;
 use num_traits::{Float, NumAssign};
 
+#[cfg(feature = "fft")]
+use crate::fft;
 use crate::lanes::Element;
 
 /// `f32`, `f64`, `Complex32` or `Complex64`.
@@ -80,6 +84,11 @@ pub trait Real: Scalar<Real = Self, Wide = f64> + Float + Element {
     /// The value in double precision.
     fn wide(self) -> f64;
 
+    /// Plans the transforms of one length, so that they are compiled once, here.
+    #[cfg(feature = "fft")]
+    #[doc(hidden)]
+    fn plan(len: usize, complex: bool) -> Arc<dyn fft::Plan<Self>>;
+
     /// `max` in one instruction: it does not look out for NaN.
     #[inline(always)]
     fn larger(self, other: Self) -> Self {
@@ -107,6 +116,11 @@ macro_rules! scalars {
             #[inline(always)]
             fn wide(self) -> f64 {
                 self.into()
+            }
+
+            #[cfg(feature = "fft")]
+            fn plan(len: usize, complex: bool) -> Arc<dyn fft::Plan<Self>> {
+                fft::plan(len, complex)
             }
         }
 

@@ -274,7 +274,7 @@ impl Check for Elementwise {
         ];
         assert_close(&sums, plain.map(C::from), len);
 
-        kernels::update_each(simd, [&mut a, &mut b], &x, |[a, b], x| {
+        kernels::update_each(simd, [&mut a, &mut b], [&x], |[a, b], [x]| {
             [(a + two).sqrt() / (b + two), x.sign().mul_add(two, a).max(b)]
         });
         assert_eq!(

@@ -106,28 +106,28 @@ impl<R: Real> Solver<R> for ZeroAttractingSolver<R> {
         let loudness = observation.energy / self.scale.energy(observation);
         let kappa = observation.gain * self.attraction.unwrap_or(strength * gain * loudness);
         let c = self.sharpness.unwrap_or(R::of(100.0) * gain.recip_or_zero());
-        let (x, one) = (observation.x, R::one());
+        let one = R::one();
         match self.pull {
             Pull::Even => update_each(
                 simd,
                 [w],
-                x,
+                [],
                 #[inline(always)]
-                |[w], _| [w - w.sign() * kappa],
+                |[w], []| [w - w.sign() * kappa],
             ),
             Pull::Reweighted => update_each(
                 simd,
                 [w],
-                x,
+                [],
                 #[inline(always)]
-                |[w], _| [w - w.sign() * kappa / w.abs().mul_add(c, one)],
+                |[w], []| [w - w.sign() * kappa / w.abs().mul_add(c, one)],
             ),
             Pull::NearZero => update_each(
                 simd,
                 [w],
-                x,
+                [],
                 #[inline(always)]
-                |[w], _| [w - w.sign() * kappa * w.abs().mul_add(-c, one).max(R::zero())],
+                |[w], []| [w - w.sign() * kappa * w.abs().mul_add(-c, one).max(R::zero())],
             ),
         }
         self.lms.update(simd, w, observation);

@@ -94,7 +94,7 @@ impl<T: Scalar> Method<T> for Lasso {
         self.penalty.map(|penalty| require_non_negative("penalty", penalty)).transpose()?;
         let [g, column] = [(); 2].map(|()| Vector::zeros(order));
         let [powers, inverses, falls] = [(); 3].map(|()| Vector::zeros(order));
-        let (r, channels) = (Correlation::new(shape, lambda, 0.0), shape.channels);
+        let (r, channels) = (Correlation::matrix(shape, lambda, 0.0), shape.channels);
         Ok(LassoSolver {
             settings: *self,
             channels,

@@ -168,9 +168,9 @@ impl<R: Real> NnlmsSolver<R> {
             update_each(
                 simd,
                 [&mut self.p, w],
-                x,
+                [x],
                 #[inline(always)]
-                |[p, w], x| {
+                |[p, w], [x]| {
                     let p = mobility(p)
                         .mul_add(direction(x).mul_add(drive, -leak), w + offset)
                         .max(floor);
@@ -181,9 +181,9 @@ impl<R: Real> NnlmsSolver<R> {
             update_each(
                 simd,
                 [&mut self.p, &mut self.q, w],
-                x,
+                [x],
                 #[inline(always)]
-                |[p, q, _], x| {
+                |[p, q, _], [x]| {
                     let p = mobility(p).mul_add(direction(x).mul_add(drive, -leak), p).max(floor);
                     let q = mobility(q).mul_add(direction(x).mul_add(-drive, -leak), q).max(floor);
                     [p, q, p - q]

@@ -102,9 +102,9 @@ impl<R: Real> ProportionateSolver<R> {
         update_each(
             simd,
             [w],
-            x,
+            [x],
             #[inline(always)]
-            |[w], x| [(x * step).mul_add(size(w).mul_add(by_size, even), w)],
+            |[w], [x]| [(x * step).mul_add(size(w).mul_add(by_size, even), w)],
         );
     }
 }

@@ -72,7 +72,7 @@ fn trial(model: &Model, plants: &[Vec<f64>], random: &mut Random) -> Result<Vec<
     let (mut course, mut excess) = (Vec::new(), [0.0; BLOCK]);
     for (n, x) in input.windows(TAPS).take(SAMPLES).rev().enumerate() {
         if n % BLOCK == 0 {
-            course.extend(filter.weights());
+            course.extend_from_slice(&filter.weights());
         }
         let (y, energy) = plants[n]
             .iter()

@@ -9,11 +9,12 @@
 //! - P4: each direction of CG-CLF is `R`-conjugate to the last.
 //! - P5: RLS solves `R·w = b`, and its error after the update is `e·(1 − (1 + δ)*·c·xᴴu)`.
 //! - P6: constrained weights keep `Cᴴw = f`, and follow the papers' projected recursions.
+//! - P7: a block update lowers the cost by what it reports, and the weights rest between updates.
 //!
 //! The sparse filters' properties, S1 to S3, are in `sparse.rs`, and the batch methods', B1 to B5, in
 //! `batch.rs`.
 //!
-//! P1 to P4 are checked for supervised, constrained, blind and constrained blind filters. For the blind
+//! P1 to P4 are checked for supervised filters in each store, and for constrained and blind ones. For the blind
 //! ones they are known as T1 (P1), T2 (P3), T3 and T4 (P2), and T5 (P4, with `pᴴg = −δ·pᴴg̃`).
 //!
 //! `R`, `b` and `V` are rebuilt from the data in double precision. The filters are asked only for
@@ -40,9 +41,9 @@ use subject::Setting;
 
 /// Makes a test of each property for each scalar, in one setting.
 macro_rules! suite {
-    ($suite:ident, blind: $blind:literal, constrained: $constrained:literal, $($more:ident),*) => {
+    ($suite:ident, blind: $blind:literal, constrained: $constrained:literal, store: $store:ident, $($more:ident),*) => {
         mod $suite {
-            const SETTING: crate::Setting = crate::Setting { blind: $blind, constrained: $constrained };
+            const SETTING: crate::Setting = crate::Setting { blind: $blind, constrained: $constrained, store: adaptive::Store::$store };
             suite!(@properties
                 p1_the_carried_residual_is_the_true_one,
                 p2_conjugate_gradients_lower_the_cost,
@@ -70,10 +71,11 @@ macro_rules! suite {
     };
 }
 
-suite!(supervised, blind: false, constrained: false, p5_rls_is_exact);
-suite!(with_constraints, blind: false, constrained: true, p6_the_constraints_hold_as_in_the_projected_recursions);
-suite!(blind, blind: true, constrained: false,);
-suite!(blind_with_constraints, blind: true, constrained: true, p6_the_constraints_hold_as_in_the_projected_recursions);
+suite!(supervised, blind: false, constrained: false, store: Automatic, p5_rls_is_exact);
+suite!(spectral, blind: false, constrained: false, store: Spectral, p7_a_block_update_lowers_the_cost);
+suite!(with_constraints, blind: false, constrained: true, store: Automatic, p6_the_constraints_hold_as_in_the_projected_recursions);
+suite!(blind, blind: true, constrained: false, store: Automatic,);
+suite!(blind_with_constraints, blind: true, constrained: true, store: Automatic, p6_the_constraints_hold_as_in_the_projected_recursions);
 
 /// Runs a CLF filter over a case, and gives each [`Step`] to `check`. A macro, because the bound
 /// that says "has a CLF solver" is not public.
@@ -95,19 +97,24 @@ macro_rules! each_step {
     }};
 }
 
+fn conjugate(case: &Case) -> ConjugateGradient {
+    ConjugateGradient::default().store(case.setting.store)
+}
+
 fn steepest(liapunov: Liapunov, case: &Case) -> SteepestDescent {
     let direction = if case.printed { Direction::Printed } else { Direction::Fresh };
-    SteepestDescent::default().liapunov(liapunov).direction(direction)
+    SteepestDescent::default().liapunov(liapunov).direction(direction).store(case.setting.store)
+}
+
+fn p1_holds(step: &Step) -> TestCaseResult {
+    let drift = norm(&minus(&step.carried_residual, &step.next_equations.residual(&step.after)));
+    prop_assert!(drift <= step.residual_rounding, "{drift:e} > {:e}", step.residual_rounding);
+    Ok(())
 }
 
 fn p1_the_carried_residual_is_the_true_one<T: Scalar>(case: &Case) -> TestCaseResult {
-    let check = |step: &Step| {
-        let drift =
-            norm(&minus(&step.carried_residual, &step.next_equations.residual(&step.after)));
-        prop_assert!(drift <= step.residual_rounding, "{drift:e} > {:e}", step.residual_rounding);
-        Ok(())
-    };
-    each_step!(T, case, ConjugateGradient::default(), check)?;
+    let check = p1_holds;
+    each_step!(T, case, conjugate(case), check)?;
     each_step!(T, case, steepest(Liapunov::Residual, case), check)?;
     each_step!(T, case, steepest(Liapunov::Cost, case), check)?;
     if case.setting.blind {
@@ -154,9 +161,7 @@ impl Descents {
         let (old, new) = (equations.cost(before), equations.cost(after));
         let (g, curvature) = (equations.residual(before), dot(p, &equations.times(p)).re);
         let best = if curvature > 0.0 { dot(p, &g).norm_sqr() / curvature } else { 0.0 };
-        let rounding = 2.0 * norm(&minus(after, before)) * step.residual_rounding
-            + 2.0 * norm(&g) * step.weight_rounding
-            + 64.0 * f64::EPSILON * old;
+        let rounding = step.step_cost_rounding();
         self.check(step, new - old, -(1.0 - step.delta.norm_sqr()) * best, rounding)?;
 
         // The same change, as V = gᴴR⁻¹g.
@@ -171,7 +176,7 @@ impl Descents {
 fn p2_conjugate_gradients_lower_the_cost<T: Scalar>(case: &Case) -> TestCaseResult {
     let mut descents = Descents::default();
     let check = |step: &Step| descents.check_cost(step, &step.direction_before);
-    each_step!(T, case, ConjugateGradient::default(), check)?;
+    each_step!(T, case, conjugate(case), check)?;
     descents.finish()
 }
 
@@ -228,7 +233,27 @@ fn p4_directions_are_conjugate<T: Scalar>(case: &Case) -> TestCaseResult {
         }
         Ok(())
     };
-    each_step!(T, case, ConjugateGradient::default(), check)
+    each_step!(T, case, conjugate(case), check)
+}
+
+fn p7_a_block_update_lowers_the_cost<T: Scalar>(case: &Case) -> TestCaseResult {
+    let (steps, mut falls, mut rests) = (1 + case.seed as usize % 4, 0, 0);
+    let mut check = |step: &Step| {
+        p1_holds(step)?;
+        let Step { equations, before, after, .. } = step;
+        let (old, new) = (equations.cost(before), equations.cost(after));
+        let rounding = steps as f64 * step.step_cost_rounding();
+        prop_assert!(
+            (new - old - step.descent.change).abs() <= rounding && step.descent.change <= 0.0
+        );
+        falls += usize::from(new < old - rounding);
+        rests += usize::from(before == after);
+        Ok(())
+    };
+    each_step!(T, case, conjugate(case).update_every(4).steps(steps), &mut check)?;
+    each_step!(T, case, steepest(Liapunov::Cost, case).update_every(4).steps(steps), &mut check)?;
+    prop_assert!(falls > 20 && rests > 40, "{falls} falls and {rests} rests");
+    Ok(())
 }
 
 fn p5_rls_is_exact<T: Scalar>(case: &Case) -> TestCaseResult {
@@ -250,11 +275,11 @@ fn p5_rls_is_exact<T: Scalar>(case: &Case) -> TestCaseResult {
 
         exact.step_frame(&frame, d)?;
         let solution = equations.solve(&equations.residual(&vec![C::ZERO; x.len()]));
-        let gap = norm(&minus(&wide(exact.weights()), &solution));
+        let gap = norm(&minus(&wide(&exact.weights()), &solution));
         prop_assert!(gap <= rounding * norm(&solution).max(1.0), "|w − R⁻¹b| = {gap:e}");
 
         let prior = perturbed.step_frame(&frame, d)?.cast::<C>();
-        let w = wide(perturbed.weights());
+        let w = wide(&perturbed.weights());
         let share = novelty / (equations.lambda + novelty);
         let law = prior * (1.0 - case.gain::<T>().cast::<C>().conj() * share);
         let gap = (d.cast::<C>() - dot(&w, &x) - law).norm();

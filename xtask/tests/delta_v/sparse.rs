@@ -24,12 +24,12 @@ fn lasso_lowers_v<T: Scalar>(case: &Case) -> TestCaseResult {
     let lasso =
         if case.printed && !T::IS_COMPLEX { lasso(case).non_negative() } else { lasso(case) };
     let mut filter = Filter::<T, _>::new(case.shape, lasso)?;
-    let mut equations = Equations::new::<T>(case, 0.0, wide(filter.weights()));
+    let mut equations = Equations::new::<T>(case, 0.0, wide(&filter.weights()));
     let (mut largest, mut falls) = (0.0, 0);
     for (frame, x, d) in case.samples::<T>() {
-        let before = wide(filter.weights());
+        let before = wide(&filter.weights());
         filter.step_frame(&frame, d)?;
-        let (after, solver) = (wide(filter.weights()), filter.solver());
+        let (after, solver) = (wide(&filter.weights()), filter.solver());
         equations.observe(&x, d.cast());
         equations.raise_ridge(solver.ridge(), &before);
 

@@ -1,6 +1,6 @@
 //! Random cases, and a filter run over one beside the oracle.
 
-use adaptive::{Complex64 as C, Descent, Method, Scalar, Shape};
+use adaptive::{Complex64 as C, Descent, Method, Scalar, Shape, Store};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestRunner};
 use simulate::{Random, autoregressive};
@@ -56,6 +56,11 @@ prop_compose! {
         let level = if setting.blind { 1.0 } else { 10f64.powf(exponent) };
         let ridge = if setting.blind { Some(ridge.map_or(1.0, |ridge: f64| ridge.max(1.0))) } else { ridge };
         let shape = if setting.constrained && shape.weights() < 4 { Shape::from(4) } else { shape };
+        // The spectral store takes one channel, and a memory of at least half its taps.
+        let (shape, lambda) = match (setting.store, shape.weights().max(2)) {
+            (Store::Spectral, taps) => (Shape::from(taps), f64::max(lambda, 1.0 - 1.99 / taps as f64)),
+            _ => (shape, lambda),
+        };
         let ridge = ridge.map(|ridge| ridge * level * level);
         Case { setting, shape, lambda, ridge, level, printed, delta, colour, seed, samples: SAMPLES }
     }
@@ -98,6 +103,15 @@ pub struct Step<'a> {
     pub residual_rounding: f64,
     pub weight_rounding: f64,
     pub cost_rounding: f64,
+}
+
+impl Step<'_> {
+    /// A bound on what rounding has done to the cost in this step.
+    pub fn step_cost_rounding(&self) -> f64 {
+        2.0 * norm(&minus(&self.after, &self.before)) * self.residual_rounding
+            + 2.0 * norm(&self.equations.residual(&self.before)) * self.weight_rounding
+            + 64.0 * f64::EPSILON * self.equations.cost(&self.before)
+    }
 }
 
 impl Case {

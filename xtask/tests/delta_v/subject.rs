@@ -1,6 +1,6 @@
 //! The four ways in which a solver is used, each reduced to the regressor and target that it sees.
 
-use adaptive::{Complex64 as C, Filter, Method, Scalar};
+use adaptive::{Complex64 as C, Filter, Method, Scalar, Store};
 use blind_cma::{Blind, BlindFilter, Constellation};
 use constrained::{Basis, ConstrainedFilter, Constraints};
 use proptest::test_runner::TestCaseError;
@@ -13,10 +13,11 @@ use crate::stream::Case;
 pub struct Setting {
     pub blind: bool,
     pub constrained: bool,
+    pub store: Store,
 }
 
 impl Setting {
-    pub const PLAIN: Self = Self { blind: false, constrained: false };
+    pub const PLAIN: Self = Self { blind: false, constrained: false, store: Store::Automatic };
 }
 
 enum AnyFilter<T: Scalar, M: Method<T>> {
@@ -65,7 +66,7 @@ impl Case {
 
 impl<T: Scalar, M: Method<T>> Subject<T, M> {
     pub fn new(case: &Case, method: M) -> Result<Self, TestCaseError> {
-        let (Setting { blind, constrained }, constraints) =
+        let (Setting { blind, constrained, .. }, constraints) =
             (case.setting, case.constraints::<T, T>());
         let mut filter = if blind {
             let settings = Blind::new(Constellation::bpsk()).signal_power(1.0);
@@ -86,7 +87,7 @@ impl<T: Scalar, M: Method<T>> Subject<T, M> {
 
     pub fn weights(&self) -> Vec<C> {
         match &self.filter {
-            AnyFilter::Plain(filter) => wide(filter.weights()),
+            AnyFilter::Plain(filter) => wide(&filter.weights()),
             AnyFilter::Constrained(filter) => wide(&filter.weights()),
             AnyFilter::Blind(filter) => wide(&filter.weights()),
         }

@@ -1,50 +1,71 @@
-//! The store for delay-line input, whose update costs `O(M)`.
+//! The stores for delay-line input, whose update costs `O(M)`.
 
 use alloc::{vec, vec::Vec};
 
-use core_linalg::kernels::{self, Hermitian};
-use core_linalg::{Scalar, Simd, Vector};
-use num_traits::zero;
+use core_linalg::{Scalar, Simd, Vector, kernels};
 
+use super::ring::Ring;
+#[cfg(feature = "fft")]
+use super::spectral::Spectral;
 use crate::Shape;
 
 /// Each regressor is the last one moved down by a frame, so the new matrix is the old one moved
-/// down its diagonal, with one new column for each channel. The matrix is a ring in both
-/// indices: its origin moves, and the elements stay.
+/// down its diagonal, with one new column for each channel.
 #[derive(Clone, Debug)]
 pub(super) struct Shifted<T: Scalar> {
-    ring: Hermitian<T>,
-    origin: usize,
     lambda: f64,
     /// The leading columns. They are the only sums, and in `f32` their rounding would call for
     /// a ridge large enough to slow a long filter down.
     columns: Vec<Vector<T::Wide>>,
+    /// The last of them to be updated, in the filter's precision.
+    rounded: Vector<T>,
     /// The last regressor.
     x: Vector<T>,
-    /// Scratch for vectors on their way into and out of the ring's order.
-    turned: [Vector<T>; 2],
-    doubled: Vec<T>,
+    rest: Rest<T>,
+}
+
+/// How the other columns are known.
+#[derive(Clone, Debug)]
+pub(super) enum Rest<T: Scalar> {
+    Ring(Ring<T>),
+    #[cfg(feature = "fft")]
+    Spectral(alloc::boxed::Box<Spectral<T>>),
 }
 
 impl<T: Scalar> Shifted<T> {
-    pub fn new(shape: Shape, lambda: f64) -> Self {
-        let order = shape.weights();
-        Self {
-            ring: Hermitian::zeros(order),
-            origin: 0,
-            lambda,
-            columns: vec![Vector::zeros(order); shape.channels],
-            x: Vector::zeros(order),
-            turned: [Vector::zeros(order), Vector::zeros(order)],
-            doubled: vec![zero(); 2 * order + Vector::<T>::PADDING],
+    pub fn new(shape: Shape, lambda: f64, rest: Rest<T>) -> Self {
+        let [rounded, x] = [(); 2].map(|()| Vector::zeros(shape.weights()));
+        Self { lambda, columns: vec![Vector::zeros(x.len()); shape.channels], rounded, x, rest }
+    }
+
+    /// Only [`Correlation::matrix`](super::Correlation::matrix) is public, and so only its elements are read.
+    #[inline(always)]
+    pub fn ring(&self) -> &Ring<T> {
+        match &self.rest {
+            Rest::Ring(ring) => ring,
+            #[cfg(feature = "fft")]
+            Rest::Spectral(_) => unreachable!("the spectral store has no elements"),
+        }
+    }
+
+    #[inline(always)]
+    pub fn ring_mut(&mut self) -> &mut Ring<T> {
+        match &mut self.rest {
+            Rest::Ring(ring) => ring,
+            #[cfg(feature = "fft")]
+            Rest::Spectral(_) => unreachable!("the spectral store has no elements"),
         }
     }
 
     /// Returns the order.
     pub fn reset(&mut self) -> usize {
-        self.ring.set_identity(zero());
-        self.origin = 0;
+        match &mut self.rest {
+            Rest::Ring(ring) => ring.reset(),
+            #[cfg(feature = "fft")]
+            Rest::Spectral(spectral) => spectral.outdate(),
+        }
         self.columns.iter_mut().for_each(Vector::clear);
+        self.rounded.clear();
         self.x.clear();
         self.x.len()
     }
@@ -69,33 +90,31 @@ impl<T: Scalar> Shifted<T> {
 
     #[inline(always)]
     fn advance<S: Simd>(&mut self, simd: S) {
-        let (order, channels) = (self.x.len(), self.columns.len());
-        self.origin = if self.origin == 0 { order } else { self.origin } - channels;
-        let [rounded, turned] = &mut self.turned;
-        for (channel, column) in self.columns.iter_mut().enumerate() {
+        for (channel, column) in self.columns.iter_mut().enumerate().rev() {
             let newest = self.x[channel].conj();
-            kernels::accumulate_wide(simd, self.lambda, column, newest, &self.x, rounded);
-            kernels::rotate(simd, turned, rounded, order - self.origin, &mut self.doubled);
-            self.ring.set_column(simd, self.origin + channel, turned);
+            kernels::accumulate_wide(simd, self.lambda, column, newest, &self.x, &mut self.rounded);
+            match &mut self.rest {
+                Rest::Ring(ring) => ring.push_column(simd, channel, &self.rounded),
+                #[cfg(feature = "fft")]
+                Rest::Spectral(spectral) => spectral.outdate(),
+            }
         }
     }
 
     #[inline(always)]
-    pub fn column<S: Simd>(&mut self, simd: S, k: usize, column: &mut Vector<T>) {
-        self.ring.get_column(simd, (self.origin + k) % column.len(), &mut self.turned[0]);
-        kernels::rotate(simd, column, &self.turned[0], self.origin, &mut self.doubled);
-    }
-
-    pub fn diagonal(&self, k: usize) -> T::Real {
-        let at = (self.origin + k) % self.x.len();
-        self.ring.get(at, at).re()
-    }
-
-    #[inline(always)]
     pub fn multiply<S: Simd>(&mut self, simd: S, q: &mut Vector<T>, p: &Vector<T>) {
-        let [turned_p, turned_q] = &mut self.turned;
-        kernels::rotate(simd, turned_p, p, p.len() - self.origin, &mut self.doubled);
-        self.ring.multiply(simd, turned_q, turned_p);
-        kernels::rotate(simd, q, turned_q, self.origin, &mut self.doubled);
+        match &mut self.rest {
+            Rest::Ring(ring) => ring.multiply(simd, q, p),
+            #[cfg(feature = "fft")]
+            Rest::Spectral(spectral) => spectral.multiply(q, p, &self.rounded, &self.x),
+        }
+    }
+
+    /// Replaces `z` with about `(S + ridge·I)⁻¹·z`, up to a factor, if that is cheap.
+    #[cfg(feature = "fft")]
+    pub fn precondition(&mut self, z: &mut Vector<T>, ridge: f64) {
+        if let Rest::Spectral(spectral) = &mut self.rest {
+            spectral.precondition(z, &self.rounded, ridge);
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 mod stream;
 
-use alloc::vec::Vec;
+use alloc::{borrow::Cow, vec::Vec};
 
 use core_linalg::kernels::BLOCK;
 use core_linalg::{Isa, Real, Scalar, Vector};
@@ -11,7 +11,7 @@ use num_traits::Float;
 use crate::delay_line::DelayLine;
 use crate::error::{check_length, require};
 use crate::guard::Guard;
-use crate::{Error, Method, Shape, Solver};
+use crate::{Error, Method, Protection, Shape, Solver};
 use stream::{Process, Step};
 
 /// An adaptive FIR filter over samples of type `T`, driven by the method `M`.
@@ -33,6 +33,8 @@ pub struct Filter<T: Scalar, M: Method<T>> {
     /// Scratch: the regressor, and a block's errors.
     x: Vector<T>,
     errors: Vector<T>,
+    /// Whether the solver's own form is ahead of `w`.
+    stale: bool,
     gain: T,
     frozen: bool,
     position: u64,
@@ -57,6 +59,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
             solver,
             x: Vector::zeros(shape.weights()),
             errors: Vector::zeros(BLOCK),
+            stale: false,
             gain: T::one(),
             frozen: false,
             position: 0,
@@ -97,12 +100,18 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
     /// The impulse response learned so far: convolving the input with it gives `y`. With several
     /// channels it is interleaved like the input.
     pub fn taps(&self) -> Vec<T> {
-        self.w.iter().map(|w| w.conj()).collect()
+        self.weights().iter().map(|w| w.conj()).collect()
     }
 
-    /// The `w` of `y = wᴴx`: the conjugate of [`Self::taps`], without allocating.
-    pub fn weights(&self) -> &[T] {
-        &self.w
+    /// The `w` of `y = wᴴx`: the conjugate of [`Self::taps`]. It is borrowed, but for the lattice and the
+    /// partitioned filter, which must work it out.
+    pub fn weights(&self) -> Cow<'_, [T]> {
+        if !(M::Solver::HAS_OWN_FORM && self.stale) {
+            return Cow::Borrowed(&self.w);
+        }
+        let mut w = self.w.clone();
+        self.solver.clone().write_weights(&mut w);
+        Cow::Owned(w.to_vec())
     }
 
     /// Resets the filter and starts it from `taps`, laid out as [`Self::taps`] gives them.
@@ -167,12 +176,36 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         &self.solver
     }
 
+    /// The weights, at most their own length out of date, and the share of their output that is safe to use.
+    pub(crate) fn controller(&mut self) -> (&Vector<T>, T::Real) {
+        if self.position.is_multiple_of(self.w.len() as u64) {
+            self.settle();
+        }
+        let guarded = self.guard.protection() == Protection::Full;
+        (&self.w, if guarded { self.guard.limiter.share() } else { Real::of(1.0) })
+    }
+
+    /// Takes a sample into the delay line, and learns nothing from it.
+    pub(crate) fn skip(&mut self, input: T) {
+        self.line.push(&[input]);
+        (self.position, self.skipped) = (self.position + 1, self.skipped.saturating_add(1));
+    }
+
+    /// Brings `w` up to date.
+    #[inline(always)]
+    fn settle(&mut self) {
+        if M::Solver::HAS_OWN_FORM && core::mem::take(&mut self.stale) {
+            self.solver.write_weights(&mut self.w);
+        }
+    }
+
     /// Drops all that was learned, but keeps the place in the stream.
     #[cold]
     fn forget(&mut self) {
         self.w.clear();
         self.solver.reset();
         self.guard.reset();
+        self.stale = false;
         self.skipped = self.shape.taps;
     }
 }

@@ -81,10 +81,19 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
             self.interrupt(input);
         }
 
+        if M::Solver::HAS_OWN_FORM && self.is_adapting() {
+            self.line.push(frame);
+            self.errors[0] = d;
+            self.learn_from_block(simd, 1);
+            let error = self.screen(input, d, self.errors[0])?;
+            self.end_period_if_due(simd);
+            return Ok(error);
+        }
+        self.settle();
         let (y, energy) = self.line.push_and_filter(simd, frame, &mut self.x, &self.w);
         let error = d - y;
 
-        if self.frozen || self.guard.hold.is_on() {
+        if !self.is_adapting() {
             if !self.frozen {
                 kernels::add_scaled(simd, &mut self.guard.hold.correlation, error.conj(), &self.x);
             }
@@ -105,7 +114,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
     #[inline(always)]
     fn block<S: Simd>(&mut self, simd: S, x: &[T], d: &[T], e: &mut [T]) -> Result<bool, Error> {
         let samples = d.len();
-        let adapting = !self.frozen && !self.guard.hold.is_on();
+        let adapting = self.is_adapting();
         // Even in a hold, other solvers go sample by sample: they amplify rounding, so the guard's
         // sums must not depend on where the calls end.
         if self.shape.channels > 1
@@ -122,28 +131,25 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         }
 
         self.line.extend(x);
-        let line = self.line.window();
         self.errors.clear();
-        kernels::correlate(simd, &mut self.errors, samples, &self.w, line);
-        let Some(errors) = self.errors.first_chunk_mut() else { return Ok(false) };
-        errors.iter_mut().zip(d.iter().rev()).for_each(|(y, &d)| *y = d - *y);
+        if !(M::Solver::HAS_OWN_FORM && adapting) {
+            self.settle();
+            kernels::correlate(simd, &mut self.errors, samples, &self.w, self.line.window());
+        }
+        self.errors.iter_mut().zip(d.iter().rev()).for_each(|(y, &d)| *y = d - *y);
 
-        if adapting {
-            let follows_on = self.position == self.block_end;
-            let block = Block { line, samples, errors, gain: self.gain, follows_on };
-            if !self.solver.update_block(simd, &mut self.w, block) {
-                self.line.retract(samples);
-                return Ok(false);
-            }
-            (self.skipped, self.block_end) = (0, self.position + samples as u64);
-        } else {
+        if !adapting {
             if !self.frozen {
-                let correlation = &mut self.guard.hold.correlation;
-                kernels::correlate(simd, correlation, self.w.len(), &errors[..samples], line);
+                let (correlation, errors) =
+                    (&mut self.guard.hold.correlation, &self.errors[..samples]);
+                kernels::correlate(simd, correlation, self.w.len(), errors, self.line.window());
             }
             self.skipped = self.skipped.saturating_add(samples);
+        } else if !self.learn_from_block(simd, samples) {
+            self.line.retract(samples);
+            return Ok(false);
         }
-        e.iter_mut().zip(errors[..samples].iter().rev()).for_each(|(e, &error)| *e = error);
+        e.iter_mut().zip(self.errors[..samples].iter().rev()).for_each(|(e, &error)| *e = error);
 
         let error = kernels::level(simd, e);
         if error.is_within(Self::error_limit()) && (self.frozen || self.guard.limiter.passes(error))
@@ -156,6 +162,25 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         }
         self.end_period_if_due(simd);
         Ok(true)
+    }
+
+    #[inline(always)]
+    fn is_adapting(&self) -> bool {
+        !self.frozen && !self.guard.hold.is_on()
+    }
+
+    /// Gives the solver the newest `samples` of the line and `errors`, and returns whether it took them.
+    #[inline(always)]
+    fn learn_from_block<S: Simd>(&mut self, simd: S, samples: usize) -> bool {
+        let Some(errors) = self.errors.first_chunk_mut() else { return false };
+        let (line, follows_on) = (self.line.window(), self.position == self.block_end);
+        let block =
+            Block { line, samples, errors, gain: self.gain, skipped: self.skipped, follows_on };
+        let learned = self.solver.update_block(simd, &mut self.w, block);
+        if learned {
+            (self.skipped, self.block_end, self.stale) = (0, self.position + samples as u64, true);
+        }
+        learned
     }
 
     /// Records one sample and decides what is handed out for it.
@@ -206,6 +231,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         self.w.clear();
         self.solver.reset();
         self.guard.restart();
+        self.stale = false;
         // The solver has missed what the line already holds, unless that is silence.
         let held = &self.line.window()[..self.w.len()];
         let oldest = held.iter().rposition(|x| !x.is_zero());

@@ -18,7 +18,7 @@ const TOLERATED: f64 = 1.05;
 /// The allowance, as a share of the desired signal's remembered energy.
 const ALLOWANCE: f64 = 0.1;
 /// The ratio of an error to the desired signal's peak that makes it a burst.
-const BURST: f64 = 2.0;
+pub const BURST: f64 = 2.0;
 /// The same for an unguarded solver, which is then asked whether it is unstable.
 const RUNAWAY: f64 = 32.0;
 
@@ -95,9 +95,18 @@ impl<R: Real> Limiter<R> {
         if self.is_burst(Level::of(e)) || self.room <= R::zero() {
             d
         } else if self.room < self.half_allowance() {
-            d + (e - d).scale(self.room / self.half_allowance())
+            d + (e - d).scale(self.share())
         } else {
             e
+        }
+    }
+
+    /// The share of the output that is let through, bursts aside.
+    pub fn share(&self) -> R {
+        if self.room < self.half_allowance() {
+            self.room.larger(R::zero()) * self.half_allowance().recip_or_zero()
+        } else {
+            R::one()
         }
     }
 

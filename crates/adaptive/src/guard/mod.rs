@@ -17,11 +17,12 @@ use num_traits::{Float, Zero, zero};
 
 use crate::{Levels, Protection, Shape};
 use hold::Hold;
+pub use limiter::BURST;
 use limiter::Limiter;
 
 /// A leap in input power by this factor restarts a filter that has removed under a tenth of the
 /// desired signal's power.
-const ONSET: f64 = 1000.0;
+pub const ONSET: f64 = 1000.0;
 /// A solver that is slow to unlearn also restarts once its error has this many times that power.
 const HARMFUL: f64 = 2.0;
 /// A period is this many times shorter than the time since a start, so levels are soon known.

@@ -48,7 +48,7 @@ impl<T: Scalar> Method<T> for ChangWillson {
 
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
         let law = Baseline::ChangWillson { eta: self.window.lambda(shape)? };
-        ClfSolver::new("CG-CW", law, self.window, Protection::Off, shape)
+        ClfSolver::new("CG-CW", law, self.window, Default::default(), Protection::Off, shape)
     }
 }
 
@@ -56,7 +56,14 @@ impl<T: Scalar> Method<T> for StandardConjugateGradient {
     type Solver = ClfSolver<T, Baseline>;
 
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
-        ClfSolver::new("standard CG", Baseline::Standard, self.window, Protection::Off, shape)
+        ClfSolver::new(
+            "standard CG",
+            Baseline::Standard,
+            self.window,
+            Default::default(),
+            Protection::Off,
+            shape,
+        )
     }
 }
 

@@ -2,9 +2,10 @@
 
 use core::fmt::Debug;
 
-use core_linalg::clf::Parabola;
-use core_linalg::{Scalar, Simd, Vector, kernels};
+use core_linalg::clf::{self, Parabola};
+use core_linalg::{Real, Scalar, Simd, Vector, dispatch, kernels};
 
+use super::cadence::Cadence;
 use super::window::{Window, check_regularization};
 use crate::correlation::Correlation;
 use crate::{Error, Levels, Observation, Protection, Shape, Solver};
@@ -22,6 +23,11 @@ pub trait Law: Clone + Debug {
         w: &mut Vector<T>,
         observation: Observation<T>,
     );
+
+    /// Whether the steps of one block update are conjugate.
+    fn is_conjugate(&self) -> bool {
+        false
+    }
 
     /// Whether `V` is `gᴴg` instead of the cost.
     fn descends_residual(&self) -> bool {
@@ -93,6 +99,30 @@ impl<T: Scalar> Plant<T> {
         }
     }
 
+    /// Takes `steps` preconditioned steps on the cost, each `conjugate` to the last or not.
+    fn descend(&mut self, w: &mut Vector<T>, steps: usize, conjugate: bool, gain: T) {
+        let plant = self;
+        dispatch!(<T> |simd, plant: &'a mut Plant<T>, w: &'a mut Vector<T>, steps: usize, conjugate: bool, gain: T| -> () {
+            let (mut total, mut inverse_curvature) = (0.0, Real::of(0.0));
+            for _ in 0..steps {
+                let Plant { r, g, p, q, scratch: z, .. } = plant;
+                clf::normalize(simd, z, g);
+                r.precondition(z);
+                kernels::scale(simd, z, kernels::peak(simd, z).recip_or_zero());
+                let beta = -kernels::dots(simd, q, [z])[0].scale(inverse_curvature);
+                kernels::combine(simd, beta, p, T::one(), z);
+                plant.multiply(simd);
+                let cost = plant.cost_along(simd);
+                plant.advance(simd, w, gain * cost.best_step(), cost);
+                total += plant.change;
+                if conjugate {
+                    inverse_curvature = cost.curvature.recip_or_zero();
+                }
+            }
+            plant.change = total;
+        })
+    }
+
     /// Records the change of a `V` other than the cost.
     #[inline(always)]
     pub fn report(&mut self, change: f64) {
@@ -117,6 +147,7 @@ pub struct Descent {
 pub struct ClfSolver<T: Scalar, L> {
     law: L,
     plant: Plant<T>,
+    cadence: Cadence,
     protection: Protection,
 }
 
@@ -125,23 +156,32 @@ impl<T: Scalar, L: Law> ClfSolver<T, L> {
         name: &'static str,
         law: L,
         window: Window,
+        cadence: Cadence,
         protection: Protection,
         shape: Shape,
     ) -> Result<Self, Error> {
-        shape.check_matrix(name)?;
+        let cadence = cadence.check()?;
         let ridge = check_regularization::<T>(window.regularization.unwrap_or(0.0))?;
-        let r = Correlation::new(shape, window.lambda(shape)?, ridge);
+        let r = Correlation::new(
+            name,
+            shape,
+            window.lambda(shape)?,
+            ridge,
+            cadence.store,
+            cadence.is_in_blocks(),
+        )?;
         let [g, p, q, scratch, anchor] = [(); 5].map(|()| Vector::zeros(shape.weights()));
         Ok(Self {
             law,
             plant: Plant { r, g, p, q, scratch, anchor, cost: 0.0, change: 0.0 },
+            cadence,
             protection,
         })
     }
 
     /// `V` and `ΔV` at the last sample that the filter learned from.
     pub fn descent(&self) -> Descent {
-        let value = if self.law.descends_residual() {
+        let value = if self.law.descends_residual() && !self.cadence.is_in_blocks() {
             kernels::wide_energy(self.residual())
         } else {
             self.plant.cost
@@ -175,7 +215,14 @@ impl<T: Scalar, L: Law> ClfSolver<T, L> {
 impl<T: Scalar, L: Law> Solver<T> for ClfSolver<T, L> {
     #[inline(always)]
     fn update<S: Simd>(&mut self, simd: S, w: &mut Vector<T>, observation: Observation<T>) {
-        self.law.control(simd, &mut self.plant, w, observation);
+        if !self.cadence.is_in_blocks() {
+            return self.law.control(simd, &mut self.plant, w, observation);
+        }
+        self.plant.observe(simd, observation);
+        self.plant.change = 0.0;
+        if self.cadence.tick() {
+            self.plant.descend(w, self.cadence.steps(), self.law.is_conjugate(), observation.gain);
+        }
     }
 
     #[inline(always)]
@@ -187,10 +234,12 @@ impl<T: Scalar, L: Law> Solver<T> for ClfSolver<T, L> {
     }
 
     fn reset(&mut self) {
-        let Plant { r, g, p, cost, change, .. } = &mut self.plant;
+        let Plant { r, g, p, q, cost, change, .. } = &mut self.plant;
         r.reset();
         g.clear();
         p.clear();
+        q.clear();
+        self.cadence.reset();
         (*cost, *change) = (0.0, 0.0);
     }
 

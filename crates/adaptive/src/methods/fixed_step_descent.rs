@@ -35,7 +35,14 @@ impl<T: Scalar> Method<T> for FixedStepDescent {
 
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
         require_positive::<T>("step_size", self.step_size)?;
-        ClfSolver::new("fixed-step descent", *self, self.window, Protection::Off, shape)
+        ClfSolver::new(
+            "fixed-step descent",
+            *self,
+            self.window,
+            Default::default(),
+            Protection::Off,
+            shape,
+        )
     }
 }
 

@@ -73,7 +73,7 @@ impl<T: Scalar, Rule: StepRule<T::Real>> Solver<T> for GradientSolver<T, Rule> {
 
     #[inline(always)]
     fn update_block<S: Simd>(&mut self, simd: S, w: &mut Vector<T>, block: Block<T>) -> bool {
-        let (Block { line, samples, errors, gain, follows_on }, rule) = (block, self.rule);
+        let (Block { line, samples, errors, gain, follows_on, .. }, rule) = (block, self.rule);
         if !follows_on {
             self.gram.interrupt();
         }

@@ -4,7 +4,7 @@ use core_linalg::{Real, Scalar};
 
 use super::gradient_solver::{GradientSolver, StepRule};
 use crate::error::require_positive;
-use crate::{Defaults, Error, Levels, Method, Protection, Shape};
+use crate::{Defaults, Error, Levels, LmsVariant, Method, Protection, Shape, Sign};
 
 /// Least mean squares: `w ← w + μ·x·conj(e)`.
 ///
@@ -23,15 +23,28 @@ use crate::{Defaults, Error, Levels, Method, Protection, Shape};
 /// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Lms {
-    step_size: Option<f64>,
+    pub(crate) step_size: Option<f64>,
 }
 
 impl Lms {
+    /// The default `μ` times the mean `xᴴx`.
+    pub(crate) const DEFAULT_STEP: f64 = 0.25;
+
     /// Fixes `μ`, in units of inverse input power. This is the textbook filter, with no level
     /// guard; a step that proves too large gives [`Error::UnstableStep`].
     #[must_use]
     pub fn step_size(self, step_size: f64) -> Self {
         Self { step_size: Some(step_size) }
+    }
+
+    /// See [`LmsVariant::leakage`].
+    pub fn leakage(self, leakage: f64) -> LmsVariant {
+        LmsVariant::from(self).leakage(leakage)
+    }
+
+    /// See [`LmsVariant::sign`].
+    pub fn sign(self, sign: Sign) -> LmsVariant {
+        LmsVariant::from(self).sign(sign)
     }
 
     /// A step at which no sample can overshoot, if no part of an input sample passes
@@ -76,7 +89,7 @@ impl<R: Real> StepRule<R> for LmsStep<R> {
     #[inline(always)]
     fn set_levels(&mut self, levels: Levels) {
         if let Self::FromLevel { inverse } = self {
-            *inverse = R::of(4.0 * levels.regressor_energy);
+            *inverse = R::of(levels.regressor_energy / Lms::DEFAULT_STEP);
         }
     }
 

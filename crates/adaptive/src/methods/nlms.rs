@@ -14,11 +14,13 @@ use crate::{Defaults, Error, Levels, Method, Protection, Shape};
 /// weights little.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Nlms {
-    step_size: Option<f64>,
-    regularization: Option<f64>,
+    pub(crate) step_size: Option<f64>,
+    pub(crate) regularization: Option<f64>,
 }
 
 impl Nlms {
+    pub(crate) const DEFAULT_STEP: f64 = 0.5;
+
     /// `μ`, between 0 and 2. The default is 0.5; 1 converges fastest, and less leaves less noise.
     #[must_use]
     pub fn step_size(self, step_size: f64) -> Self {
@@ -47,7 +49,7 @@ impl<T: Scalar> Method<T> for Nlms {
     }
 
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
-        let mu = self.step_size.unwrap_or(0.5);
+        let mu = self.step_size.unwrap_or(Self::DEFAULT_STEP);
         let rule = NlmsStep {
             mu: Real::of(require_normalized_step(mu)?),
             delta: Real::of(check_regularization::<T>(self.regularization.unwrap_or(0.0))?),

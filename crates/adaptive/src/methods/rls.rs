@@ -29,7 +29,7 @@ const INSPECTION_INTERVAL: u32 = 8;
 /// textbook's.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Rls {
-    window: Window,
+    pub(crate) window: Window,
 }
 
 impl Rls {
@@ -118,6 +118,13 @@ impl<T: Scalar> RlsSolver<T> {
         self.conditioning = Conditioning::Sound;
     }
 
+    /// Starts again, for regressors of up to this energy. The default ridge then needs no help from a low bound on
+    /// the novelty, which would make a sample count for less than [`Self::unlearn`] takes back.
+    pub(super) fn restart_for(&mut self, energy: T::Real) {
+        self.start(energy * Real::of(0.1 * self.channels as f64));
+        self.max_novelty = T::Real::epsilon().sqrt().recip();
+    }
+
     /// `u ← Q·x`, and returns `xᴴu`.
     #[inline(always)]
     fn multiply<S: Simd>(&mut self, simd: S, x: &Vector<T>) -> T::Real {
@@ -131,6 +138,18 @@ impl<T: Scalar> RlsSolver<T> {
     fn defer<S: Simd>(&mut self, simd: S, scale: T::Real, weight: T::Real) {
         kernels::copy(simd, &mut self.last_u, &self.u);
         (self.scale, self.weight) = (scale, -weight);
+    }
+
+    /// Takes back a sample that was learned with `λ = 1`, unless rounding would decide what is left.
+    #[inline(always)]
+    pub(super) fn unlearn<S: Simd>(&mut self, simd: S, w: &mut Vector<T>, x: &Vector<T>, d: T) {
+        let left = one::<T::Real>() - self.multiply(simd, x);
+        let sound = left * self.max_novelty > one() && self.conditioning != Conditioning::Unstarted;
+        let ([y], c) = (kernels::dots(simd, w, [x]), if sound { -left.recip() } else { zero() });
+        if sound {
+            kernels::add_scaled(simd, w, (d - y).conj().scale(c), &self.u);
+        }
+        self.defer(simd, one(), c);
     }
 
     /// Bounds `trace(R)·trace(Q)`. Over the bound forgetting pauses, and the least known weight is
@@ -190,6 +209,9 @@ impl<T: Scalar> Solver<T> for RlsSolver<T> {
 
     fn reset(&mut self) {
         self.conditioning = Conditioning::Unstarted;
+        if self.window.regularization.is_none() {
+            self.max_novelty = Real::of(FIRST_RIDGE.recip());
+        }
     }
 
     fn protection(&self) -> Protection {

@@ -3,6 +3,7 @@
 use core_linalg::clf::{self, Parabola};
 use core_linalg::{Real, Scalar, Simd, Vector, kernels};
 
+use super::cadence::{Cadence, cadence_setters};
 use super::clf_solver::{ClfSolver, Law, Plant};
 use super::window::{Window, window_setters};
 use crate::{Defaults, Error, Method, Observation, Shape};
@@ -19,6 +20,7 @@ use crate::{Defaults, Error, Method, Observation, Shape};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SteepestDescent {
     window: Window,
+    cadence: Cadence,
     liapunov: Liapunov,
     direction: Direction,
 }
@@ -46,6 +48,7 @@ pub enum Direction {
 
 impl SteepestDescent {
     window_setters!();
+    cadence_setters!();
 
     /// Chooses the Liapunov function.
     #[must_use]
@@ -68,7 +71,7 @@ impl<T: Scalar> Method<T> for SteepestDescent {
     }
 
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
-        ClfSolver::new("SD-CLF", *self, self.window, self.window.protection(), shape)
+        ClfSolver::new("SD-CLF", *self, self.window, self.cadence, self.window.protection(), shape)
     }
 }
 

@@ -1,22 +1,30 @@
 //! What every filter promises, whatever its method.
 
-use adaptive::{Filter, Isa, Method, Real, Scalar, Shape};
+use adaptive::{Error, Filter, Isa, Method, Real, Scalar, Shape};
 use num_traits::Float;
 use simulate::{Random, convolve, misalignment_db, speech_like};
 
 use crate::{distance, observe, peak, run, scaled};
 
-for_each_filter!(
+for_each_filter!(every method:
     any_chunking_gives_the_same_result,
     streaming_never_allocates,
     a_reset_filter_is_a_new_one,
     a_clone_carries_on_alike,
     freezing_keeps_the_taps_until_unfrozen,
     given_taps_are_the_start,
-    each_channel_gets_its_own_taps,
-    the_callers_regressors_need_no_structure,
     every_instruction_set_learns_the_plant,
 );
+for_each_filter!(every shape: each_channel_gets_its_own_taps, the_callers_regressors_need_no_structure);
+
+/// `None` if the method works only on a delay line, and the shape is not one.
+fn built<T: Scalar, M: Method<T>>(shape: impl Into<Shape>, method: M) -> Option<Filter<T, M>> {
+    let shape = shape.into();
+    match Filter::new(shape, method) {
+        Err(Error::NeedsDelayLine { .. }) if shape.taps == 1 || shape.channels > 1 => None,
+        filter => Some(filter.unwrap()),
+    }
+}
 
 /// Silence, a quiet start, signal, a lull, silence and signal again: every path of the guard.
 fn eventful<T: Scalar>(taps: usize) -> (Vec<T>, Vec<T>) {
@@ -32,7 +40,8 @@ fn eventful<T: Scalar>(taps: usize) -> (Vec<T>, Vec<T>) {
 fn any_chunking_gives_the_same_result<T: Scalar, M: Method<T> + Copy>(method: M) {
     for taps in [1, 3, 16, 37] {
         let (input, desired) = eventful::<T>(taps);
-        let new = || Filter::new(taps, method).unwrap();
+        let Some(unused) = built(taps, method) else { continue };
+        let new = || unused.clone();
         let whole = run(&mut new(), &input, &desired);
         let tolerance = 300.0 * T::Real::epsilon().wide() * peak(&desired);
 
@@ -54,7 +63,7 @@ fn streaming_never_allocates<T: Scalar, M: Method<T> + Copy>(method: M) {
     for (taps, channels) in [(40, 1), (20, 2), (1, 6)] {
         let (input, desired) = eventful::<T>(taps);
         let input: Vec<T> = input.iter().flat_map(|&x| vec![x; channels]).collect();
-        let mut filter = Filter::new(Shape { taps, channels }, method).unwrap();
+        let Some(mut filter) = built(Shape { taps, channels }, method) else { continue };
         let (mut error, start) = (desired.clone(), vec![T::one(); taps * channels]);
         let not_a_number = T::from_real(Float::nan());
         let counted = allocation_counter::measure(|| {
@@ -69,6 +78,8 @@ fn streaming_never_allocates<T: Scalar, M: Method<T> + Copy>(method: M) {
             filter.step_frame(&input[..channels], not_a_number).unwrap_err();
         });
         assert_eq!(counted.count_total, 0);
+        filter.freeze();
+        filter.step_frame(&input[..channels], desired[0]).unwrap();
         assert_eq!(allocation_counter::measure(|| assert!(filter.taps().len() > 1)).count_total, 1);
     }
 }

@@ -6,8 +6,8 @@ use simulate::{Random, convolve};
 
 use crate::{distance, run, scaled};
 
-for_each_method!([f64]: real_data_gives_the_same_taps_in_complex_types);
-for_each_filter!(taps_come_in_convolution_order);
+for_each_method!([f64], [cg, sd, rls, nlms, lms]: real_data_gives_the_same_taps_in_complex_types);
+for_each_filter!([lattice, partitioned, block_cg, spectral_cg, affine_projection, sliding_window]: taps_come_in_convolution_order);
 
 fn taps_come_in_convolution_order<T: Scalar, M: Method<T>>(method: M) {
     let plant =

@@ -1,12 +1,15 @@
 //! Bad input gives an error that names the cause, and loses nothing.
 
-use adaptive::{ConjugateGradient, Error, Filter, Lms, Method, Nlms, Rls, Scalar, Shape, Signal};
+use adaptive::{
+    AffineProjection, Bank, ConjugateGradient, Design, Error, Filter, FilteredX, Lattice, Lms,
+    Method, Nlms, Partitioned, Rls, Scalar, Shape, Signal, SlidingWindow, Store,
+};
 use num_traits::Float;
 use simulate::{Random, convolve, misalignment_db};
 
 use crate::{distance, peak, run};
 
-for_each_filter!(a_sample_that_is_not_finite_never_enters_the_state);
+for_each_filter!(every method: a_sample_that_is_not_finite_never_enters_the_state);
 
 fn a_sample_that_is_not_finite_never_enters_the_state<T: Scalar, M: Method<T> + Copy>(method: M) {
     let random = &mut Random::new(1);
@@ -72,7 +75,21 @@ fn messages_name_the_cause() {
         refusal(usize::MAX, Nlms::default()),
         refusal(Shape { taps: 4, channels: 0 }, cg),
         refusal(Shape { taps: 1 << 20, channels: 1 << 20 }, Nlms::default()),
-        refusal(100_000, cg),
+        refusal(Shape { taps: 50_000, channels: 2 }, cg),
+        refusal(100_000, Lattice::default()),
+        refusal(4096, SlidingWindow::default()),
+        refusal(8, SlidingWindow::default().length(8)),
+        refusal(Shape::regressors(4), Lattice::default()),
+        refusal(Shape { taps: 4, channels: 2 }, Partitioned::default()),
+        refusal(64, Lattice::default().forgetting_factor(0.9)),
+        refusal(64, cg.store(Store::Spectral).forgetting_factor(0.9)),
+        refusal(4, cg.update_every(0)),
+        refusal(4, Partitioned::default().update_every(0)),
+        refusal(4, AffineProjection::default().order(0)),
+        refusal(4, Lms::default().leakage(f64::NAN)),
+        Bank::<f32>::new(1000, 1000, Rls::default()).unwrap_err(),
+        FilteredX::<f32, _>::new(4, &[0.0], cg).map(drop).unwrap_err(),
+        Design::from_correlations(&[1.0, 2.0], &[0.0; 2], 1.0).unwrap_err(),
         refusal(100_000, Rls::default()),
         refusal(4, cg.forgetting_factor(f64::NAN)),
         refusal(4, cg.forgetting_factor(1.01)),

@@ -5,20 +5,24 @@ use simulate::{Random, convolve, decibels, misalignment_db, power, reduction_db,
 
 use crate::{distance, observe, peak, run, scaled};
 
-for_each_filter!(
+for_each_filter!(every method:
     silence_keeps_the_taps,
     a_lull_keeps_the_taps,
     a_slow_fade_ends_in_no_burst,
-    narrowband_input_leaves_the_taps_sound,
     a_quiet_start_is_forgotten,
     given_taps_outlast_a_quiet_start,
     level_changes_are_followed,
     scale_does_not_matter,
     speech_is_cancelled_through_its_pauses,
     an_unrelated_talker_is_never_made_louder,
-    pulses_are_learned_from,
     band_limited_input_still_tracks,
 );
+
+// The docs name the methods that lose their taps under a long tone, and the signs of the data say little of a pulse.
+for_each_filter!([partitioned, block_cg, block_sd, spectral_cg, leaky_lms, sign_error, affine_projection, sliding_window]:
+    narrowband_input_leaves_the_taps_sound);
+for_each_filter!([lattice, partitioned, fixed_step_partitioned, block_cg, block_sd, spectral_cg, leaky_lms, sign_error,
+    affine_projection, sliding_window]: pulses_are_learned_from);
 
 const TAPS: usize = 32;
 const NOISE: f64 = 0.03;

@@ -3,40 +3,53 @@
 use adaptive::{Filter, Method, Scalar};
 use simulate::{Random, convolve};
 
-/// Makes a test of `check::<T, M>(method)` for each default method, over the scalars given.
+/// Makes a test of `check::<T, M>(method)` for each of some methods, over the scalars given.
 macro_rules! for_each_method {
-    ($scalars:tt: $($check:ident),+ $(,)?) => {$(
+    ($scalars:tt, $methods:tt: $($check:ident),+ $(,)?) => {$(
         mod $check {
-            for_each_method!(@test $check, cg, ConjugateGradient, $scalars);
-            for_each_method!(@test $check, sd, SteepestDescent, $scalars);
-            for_each_method!(@test $check, rls, Rls, $scalars);
-            for_each_method!(@test $check, nlms, Nlms, $scalars);
-            for_each_method!(@test $check, lms, Lms, $scalars);
+            for_each_method!(@tests $check, $methods, $scalars);
         }
     )+};
-    (@test $check:ident, $name:ident, $method:ident, [$($scalar:ty),+]) => {
+    (@tests $check:ident, [$($method:ident),+], $scalars:tt) => {
+        $(for_each_method!(@test $check, $method, $scalars);)+
+    };
+    (@test $check:ident, $method:ident, [$($scalar:ty),+]) => {
         #[test]
-        fn $name() {
+        fn $method() {
             $(
                 println!("{}", stringify!($scalar));
-                super::$check::<$scalar, _>(adaptive::$method::default());
+                super::$check::<$scalar, _>(crate::methods::$method());
             )+
         }
     };
 }
 
-/// The same for all four scalars.
+/// The same for all four scalars, and for the five classic methods and any others that are named.
 macro_rules! for_each_filter {
-    ($($check:ident),+ $(,)?) => {
-        for_each_method!([f32, f64, adaptive::Complex32, adaptive::Complex64]: $($check),+);
+    (every method: $($check:ident),+ $(,)?) => {
+        for_each_filter!([lattice, partitioned, fixed_step_partitioned, block_cg, block_sd, spectral_cg, leaky_lms,
+            sign_error, sign_data, sign_sign, affine_projection, sliding_window]: $($check),+);
+    };
+    (every shape: $($check:ident),+ $(,)?) => {
+        for_each_filter!([block_cg, block_sd, leaky_lms, sign_error, sign_data, sign_sign, affine_projection,
+            sliding_window]: $($check),+);
+    };
+    ([$($method:ident),*]: $($check:ident),+ $(,)?) => {
+        for_each_method!([f32, f64, adaptive::Complex32, adaptive::Complex64], [cg, sd, rls, nlms, lms $(, $method)*]: $($check),+);
     };
 }
 
+mod bank;
 mod conformance;
 mod conventions;
+mod design;
 mod errors;
+mod filtered_x;
 mod levels;
+mod long;
+mod methods;
 mod textbook;
+mod variants;
 
 /// The errors of `filter` on a whole signal.
 fn run<T: Scalar, M: Method<T>>(filter: &mut Filter<T, M>, input: &[T], desired: &[T]) -> Vec<T> {

@@ -3,6 +3,7 @@
 use alloc::{vec, vec::Vec};
 use core::f64::consts::TAU;
 
+use bytemuck::cast_slice_mut;
 use core_linalg::kernels::wide_energy;
 use core_linalg::{Complex64, Fft, Real};
 
@@ -19,7 +20,8 @@ pub(super) struct Line {
 
 #[derive(Clone, Debug)]
 pub(super) struct LineFinder {
-    fft: Fft,
+    fft: Fft<Complex64>,
+    padded: Vec<Complex64>,
     spectrum: Vec<Complex64>,
 }
 
@@ -27,15 +29,16 @@ impl LineFinder {
     /// For up to `len` values.
     pub fn new(len: usize) -> Self {
         let padded = 2 * len.next_power_of_two();
-        Self { fft: Fft::forward(padded), spectrum: vec![Complex64::ZERO; padded] }
+        let zeros = vec![Complex64::ZERO; padded];
+        Self { fft: Fft::new(padded), padded: zeros.clone(), spectrum: zeros }
     }
 
     /// The strongest line within `band` radians a value of zero.
     pub fn find(&mut self, values: &[Complex64], band: f64) -> Line {
         let len = self.spectrum.len();
-        self.spectrum[..values.len()].copy_from_slice(values);
-        self.spectrum[values.len()..].fill(Complex64::ZERO);
-        self.fft.transform(&mut self.spectrum);
+        self.padded[..values.len()].copy_from_slice(values);
+        self.padded[values.len()..].fill(Complex64::ZERO);
+        self.fft.forward(cast_slice_mut(&mut self.spectrum), &mut self.padded);
 
         let at = |bin: isize| self.spectrum[(bin + len as isize) as usize & (len - 1)];
         let reach = ((band / TAU * len as f64) as isize).min(len as isize / 2);

@@ -6,7 +6,8 @@ mod options;
 mod signals;
 
 use adaptive::{
-    Complex32, Complex64, ConjugateGradient, Lms, Nlms, Real, Rls, Scalar, SteepestDescent,
+    AffineProjection, Complex32, Complex64, ConjugateGradient, Lattice, Lms, LmsVariant, Nlms,
+    Partitioned, Real, Rls, Scalar, SlidingWindow, SteepestDescent,
 };
 use anyhow::{Result, bail, ensure};
 use sparse_l1::{Lasso, Nnlms, Proportionate, ZeroAttracting};
@@ -34,23 +35,32 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 fn check_parameters(options: &Options) -> Result<()> {
-    use MethodName::{Cg, L1Nnlms, Lasso, Nlms, NnLasso, Nnlms, Rls, Sd, SparseLasso};
+    use MethodName::{
+        Apa, Cg, L1Nnlms, Lasso, Lattice, Lms, Nlms, NnLasso, Nnlms, Partitioned, Rls, Sd, Sliding,
+        SparseLasso,
+    };
     let method = options.method;
     let (lasso, nnlms) =
         (matches!(method, Lasso | SparseLasso | NnLasso), matches!(method, Nnlms | L1Nnlms));
-    let step_free = lasso || matches!(method, Cg | Sd | Rls);
+    let step_free = lasso || matches!(method, Cg | Sd | Rls | Lattice | Sliding);
     ensure!(
         !step_free || options.step_size.is_none(),
         "--method {method} works out its own step, and takes no --step-size"
     );
     for (option, given, taken) in [
-        ("forgetting-factor", options.forgetting_factor.is_some(), step_free),
+        ("forgetting-factor", options.forgetting_factor.is_some(), step_free && method != Sliding),
         (
             "regularization",
             options.regularization.is_some(),
-            matches!(method, Cg | Sd | Rls | Nlms),
+            matches!(method, Cg | Sd | Rls | Lattice | Sliding | Nlms | Apa),
         ),
         ("penalty", options.penalty.is_some(), lasso || nnlms),
+        ("update-every", options.update_every.is_some(), matches!(method, Cg | Sd | Partitioned)),
+        ("steps", options.steps.is_some(), matches!(method, Cg | Sd)),
+        ("order", options.order.is_some(), method == Apa),
+        ("window", options.length.is_some(), method == Sliding),
+        ("leakage", options.leakage.is_some(), method == Lms),
+        ("sign", options.sign.is_some(), method == Lms),
         ("form", options.form.is_some(), nnlms),
     ] {
         ensure!(taken || !given, "--method {method} takes no --{option}");
@@ -96,10 +106,21 @@ fn run_in<T: Scalar>(options: &Options, signals: Signals) -> Result<Summary> {
         };
     }
     match options.method {
-        MethodName::Cg => run!(ConjugateGradient::default() => forgetting_factor, regularization),
-        MethodName::Sd => run!(SteepestDescent::default() => forgetting_factor, regularization),
+        MethodName::Cg => {
+            run!(ConjugateGradient::default() => forgetting_factor, regularization, update_every, steps)
+        }
+        MethodName::Sd => {
+            run!(SteepestDescent::default() => forgetting_factor, regularization, update_every, steps)
+        }
         MethodName::Rls => run!(Rls::default() => forgetting_factor, regularization),
         MethodName::Nlms => run!(Nlms::default() => step_size, regularization),
+        MethodName::Lattice => run!(Lattice::default() => forgetting_factor, regularization),
+        MethodName::Sliding => run!(SlidingWindow::default() => length, regularization),
+        MethodName::Apa => run!(AffineProjection::default() => order, step_size, regularization),
+        MethodName::Partitioned => run!(Partitioned::default() => update_every, step_size),
+        MethodName::Lms if options.leakage.is_some() || options.sign.is_some() => {
+            run!(LmsVariant::from(with!(Lms::default(), options: step_size)) => leakage, sign)
+        }
         MethodName::Lms => run!(Lms::default() => step_size),
         MethodName::Lasso => run!(Lasso::default() => forgetting_factor, penalty),
         MethodName::SparseLasso => run!(Lasso::sparse() => forgetting_factor, penalty),

@@ -33,13 +33,13 @@ pub struct Options {
     /// How the filter learns
     #[arg(long, default_value = "cg", ignore_case = true)]
     pub method: MethodName,
-    /// For the LMS family [default: each method's own]
+    /// For the LMS family, apa and partitioned [default: each method's own]
     #[arg(long, value_name = "MU")]
     pub step_size: Option<f64>,
-    /// For cg, sd, rls and the lassos [default: from the number of weights]
+    /// For cg, sd, rls, lattice and the lassos [default: from the number of weights]
     #[arg(long, value_name = "L")]
     pub forgetting_factor: Option<f64>,
-    /// For cg, sd, rls and nlms, in units of input power [default: from the signals' levels]
+    /// For cg, sd, nlms, apa and the least-squares methods, in units of input power [default: from the signals' levels]
     #[arg(long, value_name = "R")]
     pub regularization: Option<f64>,
     /// The weight of the ℓ1 term, for the lassos, nnlms and l1-nnlms [default: from the signals]
@@ -48,6 +48,24 @@ pub struct Options {
     /// How nnlms and l1-nnlms size their step [default: gain-normalized]
     #[arg(long, ignore_case = true)]
     pub form: Option<FormName>,
+    /// For cg and sd, which then cost far less on a long filter, and for partitioned: the samples between updates
+    #[arg(long, value_name = "B")]
+    pub update_every: Option<usize>,
+    /// For cg and sd: the steps at each such update [default: 4]
+    #[arg(long, value_name = "K")]
+    pub steps: Option<usize>,
+    /// For apa: the regressors that each step fits [default: 4]
+    #[arg(long, value_name = "K")]
+    pub order: Option<usize>,
+    /// For sliding: the samples in the window [default: ten for each weight]
+    #[arg(long = "window", value_name = "N")]
+    pub length: Option<usize>,
+    /// For lms: the share of the weights that is lost at each step
+    #[arg(long, value_name = "G")]
+    pub leakage: Option<f64>,
+    /// For lms: what is replaced by its sign
+    #[arg(long, ignore_case = true)]
+    pub sign: Option<SignName>,
     /// Predicts INPUT from its own samples at least DELAY old, in place of DESIRED
     #[arg(long, value_name = "DELAY", value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
     pub predict: Option<u32>,
@@ -83,7 +101,15 @@ pub enum MethodName {
     Sd,
     /// Recursive least squares
     Rls,
-    /// Normalised LMS: the choice for thousands of taps
+    /// RLS in time proportional to the taps, for one channel
+    Lattice,
+    /// Least squares over a sliding window
+    Sliding,
+    /// The partitioned frequency-domain filter: the cheapest for thousands of taps on one channel
+    Partitioned,
+    /// Affine projection
+    Apa,
+    /// Normalised LMS
     Nlms,
     /// Least mean squares
     Lms,
@@ -134,6 +160,23 @@ impl From<FormName> for Form {
             FormName::Exponential => Self::Exponential,
             FormName::SignSign => Self::SignSign,
             FormName::Printed => Self::Printed,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum SignName {
+    Error,
+    Data,
+    Both,
+}
+
+impl From<SignName> for adaptive::Sign {
+    fn from(name: SignName) -> Self {
+        match name {
+            SignName::Error => Self::Error,
+            SignName::Data => Self::Data,
+            SignName::Both => Self::Both,
         }
     }
 }

@@ -11,7 +11,19 @@ use crate::{PLANT, assert_near, signals};
 #[test]
 fn every_method_finds_the_plant_in_both_precisions() {
     let folder = Folder::with_signals(2000);
-    for method in ["cg", "sd", "rls", "nlms", "lms"] {
+    for method in [
+        "cg",
+        "sd",
+        "rls",
+        "nlms",
+        "lms",
+        "lattice",
+        "sliding --window 200",
+        "partitioned --update-every 8",
+        "apa --order 2",
+        "cg --update-every 8 --steps 2",
+        "lms --sign data --leakage 1e-6",
+    ] {
         let job = format!("x.npy d.npy --taps 3 --method {method} --save-taps taps.npy");
         assert_eq!(folder.summary(&job)["scalar"], "f64");
         assert_near(&folder.load_npy("taps.npy"), &PLANT, 3e-3);

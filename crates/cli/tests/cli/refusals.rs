@@ -45,7 +45,7 @@ fn refusals_name_their_cause_and_write_nothing() {
     let runs = [
         "x.npy d.npy --taps 0",
         "x.npy d.npy --taps 1000000000",
-        "x.npy d.npy --taps 20000",
+        "x.npy d.npy --taps 20000 --method rls",
         "x.npy d.npy --taps 4 --forgetting-factor NaN",
         "x.npy d.npy --taps 4 --method nlms --step-size -1",
         "x.npy d.npy --taps 4 --step-size 0.1",

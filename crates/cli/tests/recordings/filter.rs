@@ -68,6 +68,26 @@ fn cg_leads_nlms_in_the_first_second_of_speech() {
 }
 
 #[test]
+fn cg_leads_nlms_in_a_room_and_its_block_update_keeps_up() {
+    let room = hound::WavReader::open(recording("rir/studio.wav")).unwrap().into_samples();
+    let room: Vec<f32> = room.take(1024).map(Result::unwrap).collect();
+    let clips =
+        (1..=2).flat_map(|clip| audio(&recording(&format!("speech/arctic_aew_{clip}.wav"))));
+    let (speech, folder): (Vec<f32>, _) = (clips.take(4 * SECOND).collect(), Folder::new());
+    let mut microphone = convolve(&speech, &room);
+    let noise = (power(&microphone) / 1e5).sqrt();
+    Random::new(1).add_noise(&mut microphone, noise);
+    folder.save_npy("far.npy", &speech);
+    folder.save_npy("mic.npy", &microphone);
+    let [cg, block, nlms] = ["cg", "cg --update-every 128", "nlms"].map(|method| {
+        folder.summary(&format!("far.npy mic.npy --taps 1024 -o out.npy --method {method}"));
+        reduction_db(&microphone[SECOND..], &folder.load_npy::<f32>("out.npy")[SECOND..])
+    });
+    println!("room: CG-CLF {cg:.1} dB, with the block update {block:.1} dB, NLMS {nlms:.1} dB");
+    assert!(cg >= nlms + 8.0 && block >= cg - 3.0);
+}
+
+#[test]
 fn no_second_of_a_call_is_made_louder() {
     let (folder, mut worst, mut pairs) = (Folder::new(), f64::INFINITY, 0);
     for entry in fs::read_dir(recording("echo")).unwrap() {
@@ -82,6 +102,13 @@ fn no_second_of_a_call_is_made_louder() {
             ("rls", 128),
             ("nlms", 2048),
             ("lms", 2048),
+            ("cg --update-every 256", 2048),
+            ("lattice", 512),
+            ("sliding", 64),
+            ("partitioned", 2048),
+            ("partitioned --step-size 0.5", 2048),
+            ("apa", 512),
+            ("lms --sign both --leakage 1e-6", 512),
             ("lasso", 512),
             ("sparse-lasso", 512),
             ("l1-nnlms", 2048),

@@ -11,7 +11,7 @@ use crate::{Real, Vector};
 
 /// One register of real numbers. Arithmetic takes another, or a plain number, on the right.
 #[derive(Clone, Copy)]
-pub struct Pack<R: Real, S: Simd>(Lanes<R, S>, Register<R, S>);
+pub struct Pack<R: Real, S: Simd>(pub(super) Lanes<R, S>, pub(super) Register<R, S>);
 
 /// What can stand on the right of a [`Pack`].
 pub trait Operand<R: Real, S: Simd>: Copy {
@@ -48,6 +48,56 @@ macro_rules! operators {
 operators!(Add add, Sub sub, Mul mul, Div div);
 
 impl<R: Real, S: Simd> Pack<R, S> {
+    /// `value` in every lane.
+    #[inline(always)]
+    pub fn splat(simd: S, value: f64) -> Self {
+        Pack(Lanes::new(simd), Lanes::<R, S>::new(simd).splat(R::of(value)))
+    }
+
+    /// `b − self·a`.
+    #[inline(always)]
+    pub fn negated_mul_add(self, a: Self, b: Self) -> Self {
+        Pack(self.0, R::lanes_negated_mul_add(self.0.simd(), [self.1, a.1, b.1]))
+    }
+
+    /// The product of two spectra, whose neighbouring lanes are the parts of a bin.
+    #[inline(always)]
+    pub fn times(self, other: Self) -> Self {
+        Pack(self.0, R::lanes_complex_mul(self.0.simd(), [self.1, other.1]))
+    }
+
+    /// The same with `self` conjugated.
+    #[inline(always)]
+    pub fn conjugate_times(self, other: Self) -> Self {
+        Pack(self.0, R::lanes_conjugate_mul(self.0.simd(), [self.1, other.1]))
+    }
+
+    /// The squared modulus of each bin of a spectrum, in both of its lanes.
+    #[inline(always)]
+    pub fn powers(self) -> Self {
+        let squares = self * self;
+        squares + Pack(self.0, R::lanes_swap(self.0.simd(), squares.1))
+    }
+
+    /// The smaller of each pair.
+    #[inline(always)]
+    pub fn min(self, other: impl Operand<R, S>) -> Self {
+        (self * -one::<R>()).max(other.beside(self) * -one::<R>()) * -one::<R>()
+    }
+
+    /// 1 where `self` is above `other`, and 0 elsewhere.
+    #[inline(always)]
+    pub fn above(self, other: impl Operand<R, S>) -> Self {
+        // The first product lifts even a subnormal difference to where the second passes 1.
+        ((self - other).max(R::zero()) * R::max_value() * R::max_value()).min(one::<R>())
+    }
+
+    /// As [`Real::recip_or_zero`].
+    #[inline(always)]
+    pub fn recip_or_zero(self) -> Self {
+        self.above(R::min_positive_value()) / self.max(R::min_positive_value())
+    }
+
     /// `self·a + b`, fused where the processor can.
     #[inline(always)]
     pub fn mul_add(self, a: impl Operand<R, S>, b: impl Operand<R, S>) -> Self {
@@ -115,28 +165,35 @@ pub fn sum_each<R: Real, S: Simd, const N: usize, const K: usize>(
     totals
 }
 
-/// Replaces the elements of `vectors` with `formula` of them and of those of `x`.
+/// Replaces the elements of `vectors` with `formula` of them and of those of `inputs`.
 /// Mark the closure `#[inline(always)]`.
 #[inline(always)]
-pub fn update_each<R: Real, S: Simd, const N: usize>(
+pub fn update_each<R: Real, S: Simd, const N: usize, const K: usize>(
     simd: S,
     vectors: [&mut Vector<R>; N],
-    x: &Vector<R>,
-    formula: impl Fn([Pack<R, S>; N], Pack<R, S>) -> [Pack<R, S>; N],
+    inputs: [&Vector<R>; K],
+    formula: impl Fn([Pack<R, S>; N], [Pack<R, S>; K]) -> [Pack<R, S>; N],
 ) {
-    let (v, lanes, len) = (Lanes::<R, S>::new(simd), Lanes::<R, S>::COUNT, x.len());
-    let x = &x.registers::<S>()[..len.div_ceil(lanes)];
+    let (v, lanes, len) = (Lanes::<R, S>::new(simd), Lanes::<R, S>::COUNT, vectors[0].len());
+    let (count, mut sources): (_, [&[Register<R, S>]; K]) = (len.div_ceil(lanes), [&[]; K]);
+    for k in 0..K {
+        sources[k] = &partner::<R, S>(inputs[k], vectors[0])[..count];
+    }
     let mut registers: [&mut [Register<R, S>]; N] = [(); N].map(|()| Default::default());
     for (registers, vector) in registers.iter_mut().zip(vectors) {
         assert!(vector.len() == len, "vectors differ in length");
-        *registers = &mut vector.registers_mut::<S>()[..x.len()];
+        *registers = &mut vector.registers_mut::<S>()[..count];
     }
-    for (i, &x) in x.iter().enumerate() {
+    for i in 0..count {
+        let mut given = [Pack(v, v.zero()); K];
+        for k in 0..K {
+            given[k].1 = sources[k][i];
+        }
         let mut values = [Pack(v, v.zero()); N];
         for n in 0..N {
             values[n].1 = registers[n][i];
         }
-        let values = formula(values, Pack(v, x));
+        let values = formula(values, given);
         for n in 0..N {
             registers[n][i] = values[n].1;
         }

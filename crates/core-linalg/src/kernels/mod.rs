@@ -3,6 +3,7 @@
 
 #![allow(clippy::needless_range_loop, reason = "loops over register numbers unroll most reliably")]
 
+mod across;
 mod correlate;
 mod elementwise;
 mod gram;
@@ -10,6 +11,7 @@ mod hermitian;
 mod rows;
 mod vectors;
 
+pub use across::{Across, LaneRows};
 pub use correlate::correlate;
 pub use elementwise::{Operand, Pack, sum_each, update_each};
 pub use gram::{BLOCK, SlidingGram};

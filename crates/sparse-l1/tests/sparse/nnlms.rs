@@ -13,7 +13,7 @@ fn recovery(age: usize) -> usize {
     run(&mut filter, &trial(&mut random, &old, 0.0, age));
     let recovered = |(&x, &d)| {
         filter.step(x, d).unwrap();
-        misalignment_db(filter.weights(), &new) < -20.0
+        misalignment_db(&filter.weights(), &new) < -20.0
     };
     after.input.iter().zip(&after.desired).position(recovered).unwrap()
 }

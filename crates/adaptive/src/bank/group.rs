@@ -1,0 +1,163 @@
+//! NLMS and RLS in lanes, with the level guard's rules as masks in place of branches.
+
+use core_linalg::kernels::{Across, LaneRows, Pack};
+use core_linalg::{Scalar, Simd, dispatch};
+use num_traits::Float;
+
+use super::lanes::{FilterLanes, Kalman};
+use crate::Shape;
+use crate::guard::{BURST, ONSET};
+
+/// RLS stops forgetting when `trace(P)` times the input power passes this for each tap.
+const MOST_UNCERTAIN: f64 = 10.0;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Law {
+    Nlms { mu: f64 },
+    Rls { lambda: f64 },
+}
+
+/// The rows of [`Group::levels`]: means of `xᴴx`, `|d|²` and `|e|²` over the samples that taught something, their
+/// count, the recent mean of `|e|²`, and the fading peak of `|d|²`.
+const LEVELS: usize = 6;
+
+#[derive(Clone, Debug)]
+pub struct Group<T: Scalar> {
+    pub lanes: FilterLanes<T>,
+    law: Law,
+    taps: usize,
+    /// The regularisation that the user gave, which turns the rules off.
+    ridge: Option<f64>,
+    levels: LaneRows<T::Real>,
+    /// The desired samples, and then the errors.
+    values: LaneRows<T>,
+}
+
+impl<T: Scalar> Group<T> {
+    pub fn new(taps: usize, law: Law, ridge: Option<f64>) -> Self {
+        let lanes = FilterLanes::new(taps, matches!(law, Law::Rls { .. }));
+        let mut group = Self {
+            lanes,
+            law,
+            taps,
+            ridge,
+            levels: LaneRows::zeros(LEVELS),
+            values: LaneRows::zeros(1),
+        };
+        group.reset();
+        group
+    }
+
+    pub fn reset(&mut self) {
+        let ridge = self.ridge.filter(|_| matches!(self.law, Law::Rls { .. }));
+        self.lanes.reset(ridge.map_or(0.0, f64::recip));
+        self.levels.clear();
+    }
+
+    /// Each slice holds `len` samples for one filter after another. Returns whether every error is finite.
+    pub fn process(&mut self, len: usize, input: &[T], desired: &[T], error: &mut [T]) -> bool {
+        let (group, out) = (&mut *self, &mut *error);
+        dispatch!(<T> |simd, group: &'a mut Group<T>, len: usize, input: &'a [T], desired: &'a [T], out: &'a mut [T]| -> () {
+            let count = desired.len() / len;
+            for n in 0..len {
+                group.lanes.push((0..count).map(|lane| input[lane * len + n]));
+                (0..count).for_each(|lane| group.values.set_lane(0, lane, desired[lane * len + n]));
+                for part in 0..LaneRows::<T>::parts(simd) {
+                    group.step(simd, part);
+                }
+                (0..count).for_each(|lane| out[lane * len + n] = group.values.lane(0, lane));
+            }
+        });
+        let sound = crate::error::all_within(error, Float::max_value());
+        if !sound {
+            self.reset();
+            error.copy_from_slice(desired);
+        }
+        sound
+    }
+
+    #[inline(always)]
+    fn step<S: Simd>(&mut self, simd: S, part: usize) {
+        let splat = |value: f64| Pack::<T::Real, S>::splat(simd, value);
+        let (one, taps, fading) =
+            (splat(1.0), self.taps as f64, Shape::from(self.taps).memory().recip());
+        let mut levels = [one; LEVELS];
+        (0..LEVELS).for_each(|row| levels[row] = self.levels.get(simd, row, part).re);
+        let [input, desired, error, count, recent, peak] = levels;
+        let (d, (y, energy)) = (self.values.get(simd, 0, part), self.lanes.output(simd, part));
+
+        // The first sound starts a filter. So does a leap in the input, if it has learned nothing but noise.
+        let (first, heard) =
+            (one - count.above(splat(0.0)), energy.above(T::Real::min_positive_value()));
+        let leap = (energy * splat(taps / ONSET)).above(input) * error.above(desired * splat(0.9));
+        let start = if self.ridge.is_some() { splat(0.0) } else { heard * first.max(leap) };
+        let (kept, peak) = (one - start, (peak * splat(1.0 - fading / 4.0)).max(d.abs2()));
+        let e = d - y.scale(kept);
+        let recent = recent * kept + (e.abs2() - recent * kept) * splat(1.0 / 16.0);
+
+        // As for `Nlms`: the energy below which a regressor is lost in the noise.
+        let noise = input
+            * kept
+            * (recent.max(error) * desired.max(error).max(peak * splat(fading)).recip_or_zero());
+        let inverse = (energy + self.ridge.map_or(noise, splat)).recip_or_zero();
+        let worth = if self.ridge.is_some() { heard } else { energy * inverse };
+        let count = (count * kept + worth).min(splat(fading.recip()));
+        let weight = worth * worth * count.max(one).recip_or_zero();
+        let mean = |old: Pack<T::Real, S>, new: Pack<T::Real, S>| {
+            old * kept + (new - old * kept) * weight.max(start)
+        };
+        let input = mean(input, energy);
+        // Levels that have faded away are flushed, as subnormal numbers are slow.
+        for (row, level) in
+            [input, mean(desired, d.abs2()), mean(error, e.abs2()), count, recent, peak]
+                .into_iter()
+                .enumerate()
+        {
+            self.levels.set(
+                row,
+                part,
+                Across::real(level * level.above(T::Real::min_positive_value())),
+            );
+        }
+
+        match self.law {
+            Law::Nlms { mu } => {
+                // In a lull the step falls with the square of the energy.
+                let step = inverse
+                    * splat(mu)
+                    * if self.ridge.is_some() { one } else { (worth + worth).min(one) };
+                self.lanes.gradient_step(simd, part, kept, e.scale(step));
+            }
+            Law::Rls { lambda } => {
+                let [novelty, trace] = self.lanes.spread(simd, part);
+                let (worth, unit) =
+                    (worth * worth, input.max(energy).recip_or_zero() * splat(taps));
+                let at_limit = trace.above(unit * splat(MOST_UNCERTAIN * taps))
+                    * if self.ridge.is_some() { splat(0.0) } else { one };
+                let lambda_now = one - worth * splat(1.0 - lambda) * (one - at_limit);
+                let gain = kept * worth / (lambda_now + worth * novelty);
+                // At the limit, doubt is added in place of forgetting, so that the filter still tracks.
+                let doubt = start * unit
+                    + at_limit
+                        * kept
+                        * worth
+                        * (unit * splat((1.0 - lambda).powi(2)) + trace * T::Real::epsilon());
+                let factors = Kalman { kept, gain, scale: kept / lambda_now, drift: None };
+                self.lanes.kalman_step(
+                    simd,
+                    part,
+                    e,
+                    factors,
+                    #[inline(always)]
+                    |_, _| doubt,
+                );
+            }
+        }
+        let burst = if self.ridge.is_some() {
+            splat(0.0)
+        } else {
+            e.abs2().above(peak * splat(BURST * BURST))
+        };
+        self.values.set(0, part, d - y.scale(kept * (one - burst)));
+    }
+}
