@@ -146,6 +146,7 @@ impl Bench<'_> {
             job.blind_nanoseconds(cg, false, s)
         })?;
         let whole = &CALLS[..1];
+        self.rows("echo", "f32", &[2048, 4096], &CALLS[..2], |_| 160_000, Job::echo_nanoseconds)?;
         self.rows("filtered-x", "f32", &[64, 256], &CALLS[3..], long, Job::filtered_x_nanoseconds)?;
         self.rows("classifier", "f64", &[100], whole, |_| 200_000, batch_timing::classifier)?;
         self.rows("cg-dense", "f64", &[64, 1024], whole, |_| 0, batch_timing::dense_solver)?;

@@ -148,6 +148,30 @@ impl Job {
         Ok(time)
     }
 
+    /// The echo canceller at 16 kHz, with a tail of `taps`, on a room that fades over them.
+    pub fn echo_nanoseconds(self, budget: f64) -> Result<f64> {
+        let random = &mut Random::new(0);
+        let (far, mut room) =
+            (random.white::<f32>(self.samples, 0.1), random.plant::<f32>(self.taps));
+        room.iter_mut().enumerate().for_each(|(k, tap)| {
+            *tap *= if k < 200 { 0.0 } else { 1e-3f32.powf(k as f32 / self.taps as f32) }
+        });
+        let (microphone, mut clean) = (convolve(&far, &room), far.clone());
+        let time = best_time(self.samples, budget, || {
+            let (mut canceller, size) =
+                (echo::Canceller::with_tail(16_000, self.taps as f64 / 16_000.0)?, self.chunk());
+            let mut calls =
+                far.chunks(size).zip(microphone.chunks(size)).zip(clean.chunks_mut(size));
+            Ok(calls.try_for_each(|((x, d), e)| canceller.process(x, d, e))?)
+        })?;
+        let half = self.samples / 2;
+        ensure!(
+            reduction_db(&microphone[half..], &clean[half..]) > 25.0,
+            "the echo is still heard: {self:?}"
+        );
+        Ok(time)
+    }
+
     /// NLMS through a secondary path that is a delay of 16 samples.
     pub fn filtered_x_nanoseconds(self, budget: f64) -> Result<f64> {
         let (random, path) = (&mut Random::new(0), [vec![0.0; 16], vec![1.0]].concat());

@@ -97,8 +97,12 @@ pub fn run(options: &Options) -> Result<()> {
     }
     layout.rate = layout.rate.or(options.rate);
 
-    let file =
-        Writer::open(options.output.as_deref(), "output", Layout { channels: 1, ..layout }, None)?;
+    let file = Writer::open(
+        options.output.as_deref(),
+        "output",
+        Layout { channels: 1, bits: None, ..layout },
+        None,
+    )?;
     let plot = Plot::open(options.plot.as_deref())?;
     let summary = Summary { bearing_degrees: 0.0, samples: 0, channels_left_out: Vec::new() };
     let mut job = Job { options, array, file, summary };

@@ -1,7 +1,7 @@
 //! The power of a signal and of an error over time, kept in bounded memory.
 
 use adaptive::Scalar;
-use simulate::plot::Curve;
+use simulate::plot::{Chart, Curve};
 use simulate::{decibels, power};
 
 /// When there are this many bins, neighbours merge.
@@ -38,12 +38,22 @@ impl Default for LearningCurve {
 }
 
 impl LearningCurve {
-    pub fn extend<T: Scalar>(&mut self, mut desired: &[T], mut error: &[T]) {
+    pub fn extend<T: Scalar>(&mut self, desired: &[T], error: &[T]) {
+        self.extend_frames(desired, error, 1);
+    }
+
+    /// With the mean over interleaved `channels`.
+    pub fn extend_frames<T: Scalar>(
+        &mut self,
+        mut desired: &[T],
+        mut error: &[T],
+        channels: usize,
+    ) {
         while !desired.is_empty() {
-            let samples = desired.len().min(self.width - self.filling.samples);
-            let energy = |signal: &[T]| power(&signal[..samples]) * samples as f64;
+            let samples = (desired.len() / channels).min(self.width - self.filling.samples);
+            let energy = |signal: &[T]| power(&signal[..samples * channels]) * samples as f64;
             let piece = Bin { samples, desired: energy(desired), error: energy(error) };
-            (desired, error) = (&desired[samples..], &error[samples..]);
+            (desired, error) = (&desired[samples * channels..], &error[samples * channels..]);
             self.filling = Bin::merged(&[self.filling, piece]);
             if self.filling.samples == self.width {
                 self.full.push(std::mem::take(&mut self.filling));
@@ -69,14 +79,21 @@ impl LearningCurve {
         if desired > 0.0 { decibels(desired / error) } else { 0.0 }
     }
 
-    /// The error and the desired signal in decibels, against time in units of `period` a sample.
-    pub fn curves(&self, period: f64) -> [Curve; 2] {
+    /// The error and the desired signal in decibels, under those two `names`.
+    pub fn chart(&self, title: String, names: [&str; 2], rate: Option<u32>) -> Chart {
+        let x_label = if rate.is_some() { "Time (s)" } else { "Sample" }.into();
+        let curves = self.curves(names, rate.map_or(1.0, |rate| 1.0 / f64::from(rate))).into();
+        Chart { title, x_label, y_label: "Power (dB)".into(), curves }
+    }
+
+    /// The same against time in units of `period` a sample.
+    pub fn curves(&self, [error, desired]: [&str; 2], period: f64) -> [Curve; 2] {
         let level = |name: &str, energy: fn(&Bin) -> f64| {
             let point = |(i, bin): (usize, &Bin)| {
                 ((i * self.width) as f64 * period, decibels(energy(bin) / bin.samples as f64))
             };
             Curve::line(name, self.full.iter().enumerate().map(point))
         };
-        [level("error", |bin| bin.error), level("desired", |bin| bin.desired)]
+        [level(error, |bin| bin.error), level(desired, |bin| bin.desired)]
     }
 }

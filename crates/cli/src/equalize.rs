@@ -127,7 +127,7 @@ pub fn run(options: &Options) -> Result<()> {
     let mut reader = Reader::open_complex(&options.iq)?;
     let rate =
         reader.layout.rate.map(|rate| (f64::from(rate) / options.samples_per_symbol).ceil() as u32);
-    let layout = Layout { channels: 1, complex: true, double: false, rate };
+    let layout = Layout { channels: 1, complex: true, double: false, bits: None, rate };
     let mut file = Writer::open(options.output.as_deref(), "symbol", layout, None)?;
     let plot = Plot::open(options.plot.as_deref())?;
     let (mut symbols, mut count, mut figure) = (Vec::new(), 0, Figure::default());
@@ -197,7 +197,7 @@ impl Figure {
         let shown = self.recent.len().saturating_sub(Self::DOUBTFUL).max(self.recent.len() / 2);
         let received = self.recent.iter().take(shown).map(|y| (y.re.into(), y.im.into()));
         let ideal = constellation.points().iter().map(|point| (point.re, point.im));
-        let [error, _] = self.errors.curves(1.0);
+        let [error, _] = self.errors.curves(["error", "symbols"], 1.0);
         vec![
             Chart {
                 title: "Constellation".into(),

@@ -49,6 +49,8 @@ pub struct Layout {
     pub complex: bool,
     /// Whether `f32` would lose digits.
     pub double: bool,
+    /// The depth of integer audio.
+    pub bits: Option<u16>,
     /// In hertz.
     pub rate: Option<u32>,
 }

@@ -1,6 +1,7 @@
 //! The `liapunov` command: arguments, files and messages.
 
 mod beamform;
+mod cancel;
 mod classify;
 mod console;
 mod curve;
@@ -20,6 +21,7 @@ use clap::Parser;
 #[command(name = "liapunov", version)]
 enum Command {
     Filter(filter::Options),
+    Echo(cancel::Options),
     Equalize(equalize::Options),
     Beamform(beamform::Options),
     Train(classify::train::Options),
@@ -31,6 +33,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Filter(options) => filter::run(&options),
+        Command::Echo(options) => cancel::run(&options),
         Command::Equalize(options) => equalize::run(&options),
         Command::Beamform(options) => beamform::run(&options),
         Command::Train(options) => classify::train::run(&options),

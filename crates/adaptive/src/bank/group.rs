@@ -82,7 +82,9 @@ impl<T: Scalar> Group<T> {
         let (one, taps, fading) =
             (splat(1.0), self.taps as f64, Shape::from(self.taps).memory().recip());
         let mut levels = [one; LEVELS];
-        (0..LEVELS).for_each(|row| levels[row] = self.levels.get(simd, row, part).re);
+        for (level, kept) in levels.iter_mut().zip(self.levels.iter(simd, 0..LEVELS, part)) {
+            *level = kept.re;
+        }
         let [input, desired, error, count, recent, peak] = levels;
         let (d, (y, energy)) = (self.values.get(simd, 0, part), self.lanes.output(simd, part));
 
@@ -149,7 +151,7 @@ impl<T: Scalar> Group<T> {
                     e,
                     factors,
                     #[inline(always)]
-                    |_, _| doubt,
+                    |_| doubt,
                 );
             }
         }

@@ -1,5 +1,7 @@
 //! A cache line's worth of small filters, one in each lane.
 
+use core::iter::zip;
+
 use core_linalg::kernels::{Across, LaneRows, Pack};
 use core_linalg::{Scalar, Simd};
 
@@ -58,10 +60,10 @@ impl<T: Scalar> FilterLanes<T> {
     pub fn output<S: Simd>(&self, simd: S, part: usize) -> (Across<T, S>, Pack<T::Real, S>) {
         let zero = Pack::splat(simd, 0.0);
         let (mut y, mut energy) = (Across::real(zero), zero);
-        for i in 0..self.taps {
-            let x = self.x.get(simd, i, part);
-            (y, energy) =
-                (y.add_conjugate_product(self.w.get(simd, i, part), x), energy + x.abs2());
+        for (w, x) in
+            zip(self.w.iter(simd, 0..self.taps, part), self.x.iter(simd, 0..self.taps, part))
+        {
+            (y, energy) = (y + Across::real(zero).add_conjugate_product(w, x), energy + x.abs2());
         }
         (y, energy)
     }
@@ -75,9 +77,10 @@ impl<T: Scalar> FilterLanes<T> {
         kept: Pack<T::Real, S>,
         step: Across<T, S>,
     ) {
-        for i in 0..self.taps {
-            let w = self.w.get(simd, i, part).scale(kept);
-            self.w.set(i, part, w.add_conjugate_product(step, self.x.get(simd, i, part)));
+        for (mut w, x) in
+            zip(self.w.slots(simd, 0..self.taps, part), self.x.iter(simd, 0..self.taps, part))
+        {
+            w.set(w.get().scale(kept).add_conjugate_product(step, x));
         }
     }
 
@@ -90,10 +93,12 @@ impl<T: Scalar> FilterLanes<T> {
         for i in 0..self.taps {
             let (x_i, diagonal) = (x.get(simd, i, part), p.get(simd, row + i, part).re);
             let mut sum = x_i.scale(diagonal);
-            for j in 0..i {
-                let p_ij = p.get(simd, row + j, part);
-                sum = sum + Across::real(zero).add_product(p_ij, x.get(simd, j, part));
-                u.set(j, part, u.get(simd, j, part).add_conjugate_product(p_ij, x_i));
+            for (p_ij, (x_j, mut u_j)) in zip(
+                p.iter(simd, row..row + i, part),
+                zip(x.iter(simd, 0..i, part), u.slots(simd, 0..i, part)),
+            ) {
+                sum = sum + x_j.times(p_ij);
+                u_j.set(u_j.get().add_conjugate_product(p_ij, x_i));
             }
             u.set(i, part, sum);
             (row, trace) = (row + i + 1, trace + diagonal);
@@ -110,7 +115,7 @@ impl<T: Scalar> FilterLanes<T> {
     /// w ← kept·w + gain·u·conj(e)      P ← scale·(P − gain·u·uᴴ) + drift·w·wᴴ + diag(doubt)
     /// ```
     ///
-    /// `doubt` is given the number of each tap and its weight's square. Mark it `#[inline(always)]`.
+    /// `doubt` is given the number of each tap. Mark it `#[inline(always)]`.
     #[inline(always)]
     pub fn kalman_step<S: Simd>(
         &mut self,
@@ -118,7 +123,7 @@ impl<T: Scalar> FilterLanes<T> {
         part: usize,
         e: Across<T, S>,
         Kalman { kept, gain, scale, drift }: Kalman<T, S>,
-        doubt: impl Fn(usize, Pack<T::Real, S>) -> Pack<T::Real, S>,
+        doubt: impl Fn(usize) -> Pack<T::Real, S>,
     ) {
         let Self { w, p, u, .. } = self;
         let (step, loss, mut row) = (e.scale(gain), Pack::splat(simd, 0.0) - gain * scale, 0);
@@ -126,20 +131,23 @@ impl<T: Scalar> FilterLanes<T> {
             let w_i =
                 w.get(simd, i, part).scale(kept).add_conjugate_product(step, u.get(simd, i, part));
             w.set(i, part, w_i);
-            let (u_i, drift_i) =
-                (u.get(simd, i, part).scale(loss), drift.map(|drift| w_i.scale(drift)));
-            for j in 0..=i {
-                let mut p_ij = p
-                    .get(simd, row + j, part)
-                    .scale(scale)
-                    .add_conjugate_product(u.get(simd, j, part), u_i);
-                if let Some(drift_i) = drift_i {
-                    p_ij = p_ij.add_conjugate_product(w.get(simd, j, part), drift_i);
-                }
-                p.set(row + j, part, p_ij);
+            let (u_i, drift_i) = (
+                u.get(simd, i, part).scale(loss),
+                drift.map(
+                    #[inline(always)]
+                    |drift| w_i.scale(drift),
+                ),
+            );
+            let earlier = zip(u.iter(simd, 0..i + 1, part), w.iter(simd, 0..i + 1, part));
+            for (mut p_ij, (u_j, w_j)) in zip(p.slots(simd, row..row + i + 1, part), earlier) {
+                let sum = p_ij.get().scale(scale).add_conjugate_product(u_j, u_i);
+                p_ij.set(match drift_i {
+                    Some(drift_i) => sum.add_conjugate_product(w_j, drift_i),
+                    None => sum,
+                });
             }
             let diagonal = p.get(simd, row + i, part).re.max(Pack::splat(simd, 0.0));
-            p.set(row + i, part, Across::real(diagonal + doubt(i, w_i.abs2())));
+            p.set(row + i, part, Across::real(diagonal + doubt(i)));
             row += i + 1;
         }
     }

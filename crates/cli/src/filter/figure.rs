@@ -7,13 +7,8 @@ use crate::curve::LearningCurve;
 use crate::format::Layout;
 
 pub fn charts<T: Scalar>(curve: &LearningCurve, taps: &[T], layout: Layout) -> [Chart; 2] {
-    let period = layout.rate.map_or(1.0, |rate| 1.0 / f64::from(rate));
-    let learning = Chart {
-        title: format!("Learning curve: {:.1} dB of reduction", curve.reduction_db()),
-        x_label: if layout.rate.is_some() { "Time (s)" } else { "Sample" }.into(),
-        y_label: "Power (dB)".into(),
-        curves: curve.curves(period).into(),
-    };
+    let title = format!("Learning curve: {:.1} dB of reduction", curve.reduction_db());
+    let learning = curve.chart(title, ["error", "desired"], layout.rate);
 
     let mut curves = Vec::new();
     for channel in 0..layout.channels {

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use adaptive::{Real, Scalar, Signal};
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use super::options::{Options, Precision};
 use crate::format::Layout;
-use crate::read::Reader;
+use crate::read::{Reader, common_rate};
 
 /// About how many input samples are filtered at once.
 const CHUNK: usize = 4096;
@@ -33,7 +33,7 @@ impl Signals {
             None => Desired::Prediction(options.predict.unwrap_or(1) as usize),
         };
         let target = if let Desired::File(reader) = &desired { reader } else { &input };
-        let [first, second] = [&input, target].map(|reader| reader.source.path.display());
+        let second = target.source.path.display();
         let (a, b) = (input.layout, target.layout);
         ensure!(
             b.channels == 1,
@@ -41,24 +41,12 @@ impl Signals {
             b.channels
         );
 
-        let rates = [
-            (first.to_string(), a.rate),
-            (second.to_string(), b.rate),
-            ("--rate".into(), options.rate),
-        ];
-        let mut rates = rates.into_iter().filter_map(|(name, rate)| Some((name, rate?)));
-        let rate = rates.next();
-        if let Some((name, rate)) = &rate
-            && let Some((other_name, other)) = rates.find(|(_, other)| other != rate)
-        {
-            bail!("the sample rates differ: {name} is {rate} Hz and {other_name} is {other} Hz");
-        }
-
         let layout = Layout {
             channels: a.channels,
             complex: a.complex || b.complex,
             double: options.precision.map_or(a.double || b.double, |p| p == Precision::F64),
-            rate: rate.map(|(_, rate)| rate),
+            bits: None,
+            rate: common_rate(&[&input, target], options.rate)?,
         };
         Ok(Self { layout, input, desired })
     }

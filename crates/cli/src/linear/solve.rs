@@ -180,7 +180,8 @@ impl Output {
         if has_extension(path, "mtx") {
             return Staged::new(path).map(Self::MatrixMarket);
         }
-        let layout = Layout { channels: 1, complex: T::IS_COMPLEX, double: true, rate: None };
+        let layout =
+            Layout { channels: 1, complex: T::IS_COMPLEX, double: true, bits: None, rate: None };
         Writer::new(path, "x", layout, None).map(Self::Signal)
     }
 

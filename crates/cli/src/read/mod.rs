@@ -11,7 +11,7 @@ use std::fs::File;
 use std::path::Path;
 
 use adaptive::{Complex64, Scalar};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::console::progress_bar;
 use crate::format::{Format, Layout};
@@ -43,6 +43,8 @@ pub struct Reader {
     /// Whether real columns are paired into complex channels.
     paired: bool,
     decoded: Vec<Complex64>,
+    /// The samples handed out so far.
+    taken: u64,
 }
 
 impl Reader {
@@ -67,7 +69,15 @@ impl Reader {
             (layout.channels, layout.complex) = (count / 2, true);
         }
         let source = source.clone();
-        Ok(Self { source, layout, expected_frames: frames, decoder, paired, decoded: Vec::new() })
+        Ok(Self {
+            source,
+            layout,
+            expected_frames: frames,
+            decoder,
+            paired,
+            decoded: Vec::new(),
+            taken: 0,
+        })
     }
 
     /// For one complex signal: two real columns are taken as its I and Q.
@@ -107,12 +117,28 @@ impl Reader {
         self.fill(&mut samples, frames).map(|()| samples)
     }
 
+    /// [`Self::fill`], for a job whose own errors would not name the file.
+    pub fn fill_finite<T: Scalar>(&mut self, samples: &mut Vec<T>, frames: usize) -> Result<()> {
+        let known = samples.len();
+        self.fill(samples, frames)?;
+        let first = self.taken - (samples.len() - known) as u64;
+        match samples[known..].iter().position(|x| !x.cast::<Complex64>().is_finite()) {
+            Some(k) => bail!(
+                "{}: sample {} is not a finite number",
+                self.source.path.display(),
+                (first + k as u64) / self.layout.channels as u64
+            ),
+            None => Ok(()),
+        }
+    }
+
     /// Appends to `samples` until it holds at least `frames` frames, or the file ends.
     pub fn fill<T: Scalar>(&mut self, samples: &mut Vec<T>, frames: usize) -> Result<()> {
-        while samples.len() < frames * self.layout.channels {
+        while samples.len() < frames.saturating_mul(self.layout.channels) {
             self.decoded.clear();
             let decoded = self.decoder.decode(&mut self.decoded);
             decoded.with_context(|| self.source.path.display().to_string())?;
+            self.taken += (self.decoded.len() >> u8::from(self.paired)) as u64;
             if self.decoded.is_empty() {
                 break;
             } else if self.paired {
@@ -123,6 +149,21 @@ impl Reader {
             }
         }
         Ok(())
+    }
+}
+
+/// The sample rate that the files and the `given` option agree on, if any has one.
+pub fn common_rate(readers: &[&Reader], given: Option<u32>) -> Result<Option<u32>> {
+    let rates =
+        readers.iter().map(|reader| (reader.source.path.display().to_string(), reader.layout.rate));
+    let mut rates =
+        rates.chain([("--rate".into(), given)]).filter_map(|(name, rate)| Some((name, rate?)));
+    let Some((name, rate)) = rates.next() else { return Ok(None) };
+    match rates.find(|&(_, other)| other != rate) {
+        Some((other_name, other)) => {
+            bail!("the sample rates differ: {name} is {rate} Hz and {other_name} is {other} Hz")
+        }
+        None => Ok(Some(rate)),
     }
 }
 

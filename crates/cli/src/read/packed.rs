@@ -163,6 +163,7 @@ fn open(
         channels: chosen.len(),
         complex: encoding.complex,
         double: encoding.double,
+        bits: None,
         rate: None,
     };
     let (width, next_row, bytes, values) = (width as usize, 0, Vec::new(), Vec::new());

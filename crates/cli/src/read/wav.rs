@@ -5,7 +5,9 @@ use std::io::{Cursor, ErrorKind, Read};
 
 use adaptive::Complex64;
 use anyhow::{Context, Result, bail};
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_PCM_F64LE, CODEC_ID_PCM_S32LE};
+use symphonia::core::codecs::audio::well_known::{
+    CODEC_ID_PCM_F32LE, CODEC_ID_PCM_F64LE, CODEC_ID_PCM_S32LE,
+};
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::{FormatOptions, FormatReader, TrackType};
@@ -41,10 +43,15 @@ pub(super) fn open(mut file: File, source: &Source) -> Result<Opened> {
         .make_audio_decoder(parameters, &AudioDecoderOptions::default())?;
     let width = parameters.channels.as_ref().map_or(0, |channels| channels.count());
     let chosen = source.choose(width, &[])?;
+    let is_float = [CODEC_ID_PCM_F32LE, CODEC_ID_PCM_F64LE].contains(&parameters.codec);
     let layout = Layout {
         channels: chosen.len(),
         complex: false,
         double: [CODEC_ID_PCM_S32LE, CODEC_ID_PCM_F64LE].contains(&parameters.codec),
+        bits: parameters
+            .bits_per_sample
+            .filter(|_| !is_float)
+            .map(|bits| bits.next_multiple_of(8) as u16),
         rate: parameters.sample_rate,
     };
     let promised = track.num_frames;

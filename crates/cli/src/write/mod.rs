@@ -18,6 +18,11 @@ pub use staged::{Staged, check_targets};
 trait Encoder {
     fn encode(&mut self, samples: &[Complex64]) -> Result<()>;
     fn finish(self: Box<Self>) -> Result<()>;
+
+    /// The values so far that were beyond full scale.
+    fn clipped(&self) -> u64 {
+        0
+    }
 }
 
 pub struct Writer {
@@ -74,6 +79,10 @@ impl Writer {
         self.encoder.encode(&self.widened).with_context(name)
     }
 
+    pub fn clipped(&self) -> u64 {
+        self.encoder.clipped()
+    }
+
     /// The complete file, ready to be put in place.
     pub fn finish(self) -> Result<Staged> {
         self.encoder.finish().with_context(|| self.staged.name())?;
@@ -115,10 +124,12 @@ pub fn commit_files(
     complete.into_iter().try_for_each(Staged::commit)
 }
 
-/// 32-bit float, which cannot clip. A complex channel becomes two.
+/// 32-bit float, which cannot clip, unless the layout has a depth. A complex channel becomes two.
 struct Wav {
     writer: hound::WavWriter<BufWriter<File>>,
     parts: usize,
+    full_scale: Option<f64>,
+    clipped: u64,
 }
 
 impl Wav {
@@ -129,19 +140,30 @@ impl Wav {
         let channels = u16::try_from(parts * layout.channels)?;
         let byte_rate = sample_rate.checked_mul(32 * u32::from(channels));
         ensure!(byte_rate.is_some(), "a rate of {sample_rate} Hz is too high for WAV; use .npy");
-        let sample_format = hound::SampleFormat::Float;
-        let spec = hound::WavSpec { channels, sample_rate, bits_per_sample: 32, sample_format };
-        Ok(Self { writer: hound::WavWriter::new(file, spec)?, parts })
+        let sample_format =
+            layout.bits.map_or(hound::SampleFormat::Float, |_| hound::SampleFormat::Int);
+        let (bits_per_sample, full_scale) =
+            (layout.bits.unwrap_or(32), layout.bits.map(|bits| f64::from(bits - 1).exp2()));
+        let spec = hound::WavSpec { channels, sample_rate, bits_per_sample, sample_format };
+        Ok(Self { writer: hound::WavWriter::new(file, spec)?, parts, full_scale, clipped: 0 })
     }
 }
 
 impl Encoder for Wav {
     fn encode(&mut self, samples: &[Complex64]) -> Result<()> {
-        let bytes = 4 * (u64::from(self.writer.len()) + (self.parts * samples.len()) as u64);
+        let size = u64::from(self.writer.spec().bits_per_sample / 8);
+        let bytes = size * (u64::from(self.writer.len()) + (self.parts * samples.len()) as u64);
         ensure!(bytes < u64::from(u32::MAX) - 100, "WAV cannot hold over 4 GiB; use .npy");
         for sample in samples {
             for &part in &[sample.re, sample.im][..self.parts] {
-                self.writer.write_sample(part as f32)?;
+                let Some(full_scale) = self.full_scale else {
+                    self.writer.write_sample(part as f32)?;
+                    continue;
+                };
+                let level = (part * full_scale).round();
+                let kept = level.clamp(-full_scale, full_scale - 1.0);
+                self.clipped += u64::from(kept != level);
+                self.writer.write_sample(kept as i32)?;
             }
         }
         Ok(())
@@ -149,6 +171,10 @@ impl Encoder for Wav {
 
     fn finish(self: Box<Self>) -> Result<()> {
         Ok(self.writer.finalize()?)
+    }
+
+    fn clipped(&self) -> u64 {
+        self.clipped
     }
 }
 

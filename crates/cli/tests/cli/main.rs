@@ -2,6 +2,7 @@
 
 mod beamform;
 mod classify;
+mod echo;
 mod equalize;
 mod formats;
 mod jobs;

@@ -7,6 +7,7 @@
 //! `docs/recordings.md` says what `DIR` holds.
 
 mod beamform;
+mod echo;
 mod equalize;
 mod filter;
 #[path = "../support/mod.rs"]

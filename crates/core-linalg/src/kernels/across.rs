@@ -1,12 +1,12 @@
 //! Many small problems side by side, one in each lane. Complex parts lie in separate registers, so no
 //! operation crosses lanes.
 
-use core::ops::{Add, Sub};
+use core::ops::{Add, Range, Sub};
 
 use pulp::Simd;
 
 use super::Pack;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, Register};
 use crate::{Scalar, Vector};
 
 /// A register's worth of lanes of one quantity.
@@ -25,16 +25,15 @@ impl<T: Scalar, S: Simd> Across<T, S> {
         Self { re, im: Pack(re.0, re.0.zero()) }
     }
 
-    /// `self + a·b`.
+    /// `self·other`.
     #[inline(always)]
-    pub fn add_product(self, a: Self, b: Self) -> Self {
-        let re = a.re.mul_add(b.re, self.re);
+    pub fn times(self, other: Self) -> Self {
         if !T::IS_COMPLEX {
-            return Self::real(re);
+            return Self::real(self.re * other.re);
         }
         Self {
-            re: a.im.negated_mul_add(b.im, re),
-            im: a.im.mul_add(b.re, a.re.mul_add(b.im, self.im)),
+            re: self.im.negated_mul_add(other.im, self.re * other.re),
+            im: self.im.mul_add(other.re, self.re * other.im),
         }
     }
 
@@ -82,6 +81,37 @@ impl<T: Scalar, S: Simd> Sub for Across<T, S> {
     }
 }
 
+/// One part of a row of [`LaneRows`].
+pub struct Slot<'a, T: Scalar, S: Simd> {
+    simd: S,
+    row: &'a mut [Register<T::Real, S>],
+    part: usize,
+}
+
+impl<T: Scalar, S: Simd> Slot<'_, T, S> {
+    /// Its value.
+    #[inline(always)]
+    pub fn get(&self) -> Across<T, S> {
+        read(self.simd, self.row, self.part)
+    }
+
+    /// Replaces it.
+    #[inline(always)]
+    pub fn set(&mut self, value: Across<T, S>) {
+        let parts = LaneRows::<T>::parts(self.simd);
+        self.row[self.part % parts] = value.re.1;
+        if T::IS_COMPLEX {
+            self.row[parts + self.part % parts] = value.im.1;
+        }
+    }
+}
+
+#[inline(always)]
+fn read<T: Scalar, S: Simd>(simd: S, row: &[Register<T::Real, S>], part: usize) -> Across<T, S> {
+    let (v, parts) = (Lanes::new(simd), LaneRows::<T>::parts(simd));
+    Across { re: Pack(v, row[part % parts]), im: Pack(v, row[row.len() - parts + part % parts]) }
+}
+
 /// Rows of [`Self::WIDTH`] lanes. A register holds all of a row, or one of its equal parts.
 #[derive(Clone, Debug)]
 pub struct LaneRows<T: Scalar>(Vector<T::Real>);
@@ -110,23 +140,50 @@ impl<T: Scalar> LaneRows<T> {
     /// One part of a row.
     #[inline(always)]
     pub fn get<S: Simd>(&self, simd: S, row: usize, part: usize) -> Across<T, S> {
-        let (v, parts) = (Lanes::new(simd), Self::parts(simd));
-        let registers =
-            &self.0.registers::<S>()[row * Self::PLANES * parts..][..Self::PLANES * parts];
-        let re = Pack(v, registers[part % parts]);
-        Across { re, im: if T::IS_COMPLEX { Pack(v, registers[parts + part % parts]) } else { re } }
+        let size = Self::PLANES * Self::parts(simd);
+        read(simd, &self.0.registers::<S>()[row * size..][..size], part)
     }
 
     /// Replaces one part of a row.
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, row: usize, part: usize, value: Across<T, S>) {
-        let parts = Lanes::<T::Real, S>::PER_LINE;
-        let registers =
-            &mut self.0.registers_mut::<S>()[row * Self::PLANES * parts..][..Self::PLANES * parts];
-        registers[part % parts] = value.re.1;
-        if T::IS_COMPLEX {
-            registers[parts + part % parts] = value.im.1;
-        }
+        self.slots(value.re.0.simd(), row..row + 1, part).for_each(
+            #[inline(always)]
+            |mut slot| slot.set(value),
+        );
+    }
+
+    /// One part of each of some rows, with one check of the bounds for all.
+    #[inline(always)]
+    pub fn iter<S: Simd>(
+        &self,
+        simd: S,
+        rows: Range<usize>,
+        part: usize,
+    ) -> impl Iterator<Item = Across<T, S>> {
+        let size = Self::PLANES * Self::parts(simd);
+        let rows = self.0.registers::<S>()[rows.start * size..rows.end * size].chunks_exact(size);
+        rows.map(
+            #[inline(always)]
+            move |row| read(simd, row, part),
+        )
+    }
+
+    /// The same, to be changed.
+    #[inline(always)]
+    pub fn slots<S: Simd>(
+        &mut self,
+        simd: S,
+        rows: Range<usize>,
+        part: usize,
+    ) -> impl Iterator<Item = Slot<'_, T, S>> {
+        let size = Self::PLANES * Self::parts(simd);
+        let rows =
+            self.0.registers_mut::<S>()[rows.start * size..rows.end * size].chunks_exact_mut(size);
+        rows.map(
+            #[inline(always)]
+            move |row| Slot { simd, row, part },
+        )
     }
 
     /// One lane of a row.

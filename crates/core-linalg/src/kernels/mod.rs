@@ -11,7 +11,7 @@ mod hermitian;
 mod rows;
 mod vectors;
 
-pub use across::{Across, LaneRows};
+pub use across::{Across, LaneRows, Slot};
 pub use correlate::correlate;
 pub use elementwise::{Operand, Pack, sum_each, update_each};
 pub use gram::{BLOCK, SlidingGram};

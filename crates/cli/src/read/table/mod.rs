@@ -103,7 +103,7 @@ pub(super) fn open(file: File, source: &Source) -> Result<Opened> {
         chosen.retain(|&column| survey.numeric[column]);
     }
     let complex = chosen.iter().any(|&column| survey.complex[column]);
-    let layout = Layout { channels: chosen.len(), complex, double: true, rate: None };
+    let layout = Layout { channels: chosen.len(), complex, double: true, bits: None, rate: None };
     let path = source.path.clone();
     let signal = Signal { path, table, chosen, complex, last_line: u64::MAX, gap_seen: false };
     Ok(Opened { decoder: Box::new(signal), layout, frames })
