@@ -3,6 +3,8 @@
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/filters.md")]
+#[doc = include_str!("../../docs/echo.md")]
+#[doc = include_str!("../../docs/systems.md")]
 #[doc = include_str!("../../docs/arrays.md")]
 #[doc = include_str!("../../docs/blind.md")]
 #[doc = include_str!("../../docs/sparse.md")]

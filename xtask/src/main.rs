@@ -2,6 +2,7 @@
 
 mod batch_timing;
 mod bench;
+mod python;
 mod reproduce;
 mod timing;
 
@@ -15,11 +16,14 @@ enum Task {
     Reproduce(reproduce::Options),
     /// Prints the time per sample of each method, scalar and size, as TSV
     Bench(bench::Options),
+    /// Builds the Python package in target/python, and runs pytest, ruff and mypy
+    Python,
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Reproduce(options) => reproduce::run(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::Python => python::run(),
     }
 }

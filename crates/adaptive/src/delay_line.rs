@@ -1,7 +1,7 @@
 //! The recent input, as one slice with the newest sample first.
 
 use core_linalg::kernels::{self, SlidingGram};
-use core_linalg::{Scalar, Simd, Vector};
+use core_linalg::{Scalar, Simd, Vector, state};
 
 /// The recent frames of an input, for building filters of other kinds.
 ///
@@ -13,6 +13,8 @@ pub struct DelayLine<T: Scalar> {
     /// The samples that must survive a jump.
     kept: usize,
 }
+
+state!([T: Scalar] DelayLine<T> { buffer, head } if |line| line.head <= line.buffer.len() - line.kept);
 
 impl<T: Scalar> DelayLine<T> {
     /// A silent line for regressors of `weights` elements.

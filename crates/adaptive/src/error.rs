@@ -63,6 +63,24 @@ pub enum Error {
     )]
     NeedsDelayLine { method: &'static str },
 
+    /// A recording is too short for a model.
+    #[error(
+        "{samples} samples are too few for this model, which needs {least} to be fitted and checked"
+    )]
+    TooFewSamples { samples: usize, least: usize },
+
+    /// There is nothing to fit a model to, or to check it on.
+    #[error("an input must vary over the first half, and the output over the second")]
+    Constant,
+
+    /// A model's equations could not be solved.
+    #[error("the signals are too large or too small for a model of this degree")]
+    Singular,
+
+    /// A model's free run overflowed.
+    #[error("the fitted model is unstable; try fewer poles")]
+    UnstableModel,
+
     /// No signal has these correlations.
     #[error("the autocorrelation is not positive definite")]
     NotACorrelation,

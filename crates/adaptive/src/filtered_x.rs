@@ -1,6 +1,6 @@
 //! Active noise control.
 
-use core_linalg::{Real, Scalar, Vector, dispatch};
+use core_linalg::{Real, Scalar, Vector, dispatch, state};
 
 use crate::{DelayLine, Error, Filter, Method, Shape, Signal, check_samples, require};
 
@@ -38,8 +38,17 @@ pub struct FilteredX<T: Scalar, M: Method<T>> {
     heard: Option<[T; 2]>,
 }
 
+state!([T: Scalar, M: Method<T>] FilteredX<T, M> { filter, path, controller, references, drives, heard });
+
+#[cfg(feature = "serde")]
+crate::resumable!([T: Scalar, M: Method<T> + crate::saved::Stored] FilteredX<T, M> as ["filtered-x", M::NAME, T::NAME], (usize, usize, M),
+    |control| (control.filter.shape().taps, control.path.len(), control.filter.method().clone()),
+    |(taps, path, method)| Shape::from(path).check().and_then(|_| FilteredX::new(taps, &alloc::vec![T::one(); path], method)));
+
 #[derive(Clone, Debug)]
 struct Line<T: Scalar>(DelayLine<T>, Vector<T>);
+
+state!([T: Scalar] Line<T> { 0 });
 
 impl<T: Scalar> Line<T> {
     fn new(taps: usize) -> Self {

@@ -27,11 +27,13 @@
 //! | [`SteepestDescent`] | as CG | the input is close to white |
 //!
 //! [`FilteredX`] puts any of them to active noise control, and a [`Bank`] runs many small filters at once.
+//! A [`Notch`] removes hum with no reference.
 //!
 //! | Feature | Adds |
 //! |---|---|
 //! | `fft` (default) | `Partitioned`, `Subbands`, and long CLF filters |
-//! | `design` | `Design`: the Wiener solution, stable steps and learning curves, on faer |
+//! | `design` | `Design`: the Wiener solution, stable steps and learning curves; `Structure`: models from recordings |
+//! | `serde` | saving a filter, to the bit, and loading it again |
 //! | `rayon` | a bank across cores |
 //!
 //! The output is `y = wᴴx` with the newest sample first in `x`, and the error is `e = d − y`
@@ -52,7 +54,12 @@ mod error;
 mod filter;
 mod filtered_x;
 mod guard;
+#[cfg(feature = "design")]
+mod identify;
 mod methods;
+mod notch;
+#[cfg(feature = "serde")]
+pub mod saved;
 mod shape;
 mod solver;
 #[cfg(feature = "fft")]
@@ -70,6 +77,8 @@ pub use error::{
 };
 pub use filter::Filter;
 pub use filtered_x::FilteredX;
+#[cfg(feature = "design")]
+pub use identify::{Identified, Structure};
 #[cfg(feature = "fft")]
 pub use methods::Partitioned;
 pub use methods::{
@@ -77,6 +86,7 @@ pub use methods::{
     FixedStepDescent, GradientSolver, Lattice, Liapunov, Lms, LmsVariant, Nlms, Rls, RlsSolver,
     Sign, SlidingWindow, StandardConjugateGradient, SteepestDescent,
 };
+pub use notch::Notch;
 pub use shape::Shape;
 pub use solver::{Block, Defaults, Levels, Method, Observation, Protection, Solver};
 #[cfg(feature = "fft")]

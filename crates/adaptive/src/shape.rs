@@ -12,6 +12,7 @@ const MAX_MATRIX_ORDER: usize = 1 << 13;
 ///
 /// A plain number converts to that many taps of one channel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Shape {
     /// The frames in a regressor.
     pub taps: usize,

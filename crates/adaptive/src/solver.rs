@@ -3,13 +3,16 @@
 use core::fmt::Debug;
 
 use core_linalg::kernels::{self, BLOCK};
-use core_linalg::{Real, Scalar, Simd, Vector};
+use core_linalg::{Real, Scalar, Simd, State, Vector, state};
 use num_traits::Float;
 
 use crate::{Error, Shape};
 
 /// A way of moving the weights, with its parameters.
-pub trait Method<T: Scalar> {
+pub trait Method<T: Scalar>: Clone + Debug + Send + Sync {
+    /// What a saved filter calls it.
+    const NAME: &'static str;
+
     /// The state that the method keeps beside the weights.
     type Solver: Solver<T>;
 
@@ -48,7 +51,7 @@ impl Defaults {
 /// Moves weights, given regressors and errors. It does not know where they come from.
 ///
 /// Mark the methods that take a [`Simd`] token `#[inline(always)]`.
-pub trait Solver<T: Scalar>: Clone + Debug {
+pub trait Solver<T: Scalar>: Clone + Debug + State {
     /// Whether [`Self::update_block`] is implemented.
     const HAS_BLOCK_FORM: bool = false;
 
@@ -168,6 +171,8 @@ pub struct Levels {
     /// It is 0 until it is known.
     pub gain: f64,
 }
+
+state!([] Levels { regressor_energy, noise_energy, lasting_noise_energy, gain });
 
 impl Levels {
     /// What a normalised step adds to `xᴴx`: the larger of the two noise energies.

@@ -5,7 +5,7 @@ use core::f64::consts::PI;
 use core::iter::zip;
 
 use bytemuck::cast_slice_mut;
-use core_linalg::{Complex64, Fft, Real};
+use core_linalg::{Complex64, Fft, Real, state};
 
 use crate::{Error, Signal, check_length, check_samples, require};
 
@@ -21,6 +21,8 @@ pub struct Analysis {
     frame: Vec<f64>,
     spectrum: Vec<Complex64>,
 }
+
+state!([] Analysis { recent });
 
 impl Analysis {
     /// Frames of `len` samples, a multiple of 4, give `len / 2 + 1` bands.
@@ -82,6 +84,9 @@ pub struct Subbands<R: Real> {
     position: u64,
     bands: Vec<Complex64>,
 }
+
+state!([R: Real] Subbands<R> { channels, hop, pending, filled, position }
+    if |subbands| subbands.filled < subbands.channels[0].hop());
 
 impl<R: Real> Subbands<R> {
     /// Frames of `len` samples, a multiple of 4, give `len / 2 + 1` bands.

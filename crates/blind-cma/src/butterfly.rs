@@ -2,8 +2,10 @@
 
 use alloc::{vec, vec::Vec};
 
+#[cfg(feature = "serde")]
+use adaptive::saved::Stored;
 use adaptive::{Method, check_length};
-use core_linalg::Scalar;
+use core_linalg::{Scalar, state};
 
 use crate::{Blind, BlindFilter, Error};
 
@@ -22,7 +24,15 @@ pub struct Butterfly<T: Scalar, M: Method<T>> {
     lead: u64,
 }
 
-impl<T: Scalar, M: Method<T> + Clone> Butterfly<T, M> {
+state!([T: Scalar, M: Method<T>] Butterfly<T, M> { filters, lead });
+
+#[cfg(feature = "serde")]
+adaptive::resumable!([T: Scalar + Stored, M: Method<T> + Stored] Butterfly<T, M> as ["butterfly", M::NAME, T::NAME],
+    (Blind<T>, usize, M),
+    |this| (this.filters[0].recipe.0.clone(), this.frame.len() / 2, this.filters[0].recipe.2.clone()),
+    |(settings, samples_per_symbol, method)| Butterfly::new(settings, samples_per_symbol, method));
+
+impl<T: Scalar, M: Method<T>> Butterfly<T, M> {
     pub(crate) fn new(
         settings: Blind<T>,
         samples_per_symbol: usize,

@@ -4,17 +4,35 @@ use alloc::vec::Vec;
 use core::f64::consts::{FRAC_PI_4, TAU};
 
 use adaptive::require;
-use core_linalg::Complex64;
 use core_linalg::kernels::wide_energy;
+use core_linalg::{Complex64, state};
 use num_traits::Float;
 
 use crate::Error;
 
 /// Equally likely points, scaled to unit power.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(try_from = "Vec<Complex64>", into = "Vec<Complex64>"))]
 pub struct Constellation {
     points: Vec<Complex64>,
     radii: Vec<f64>,
+}
+
+state!([] Constellation { points, radii } if |this| this.points.iter().all(|point| point.is_finite()));
+
+impl TryFrom<Vec<Complex64>> for Constellation {
+    type Error = Error;
+
+    fn try_from(points: Vec<Complex64>) -> Result<Self, Error> {
+        Self::new(&points)
+    }
+}
+
+impl From<Constellation> for Vec<Complex64> {
+    fn from(constellation: Constellation) -> Self {
+        constellation.points
+    }
 }
 
 impl Constellation {
@@ -43,6 +61,21 @@ impl Constellation {
         radii.sort_by(f64::total_cmp);
         radii.dedup_by(|a, b| *a - *b < 1e-3);
         Self { points, radii }
+    }
+
+    /// What [`Self::named`] takes.
+    pub const NAMES: &str = "bpsk, qpsk, 8psk, 16qam, 64qam";
+
+    /// One of [`Self::NAMES`], in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name.to_lowercase().replace('-', "").as_str() {
+            "bpsk" => Self::bpsk(),
+            "qpsk" | "4qam" => Self::qpsk(),
+            "8psk" => Self::psk8(),
+            "16qam" | "qam16" => Self::qam16(),
+            "64qam" | "qam64" => Self::qam64(),
+            _ => return None,
+        })
     }
 
     /// ±1.

@@ -2,7 +2,7 @@
 
 use core::f64::consts::TAU;
 
-use core_linalg::{Complex64, Real, Scalar};
+use core_linalg::{Archive, Complex64, Real, Scalar, State, state};
 
 use crate::Constellation;
 
@@ -13,6 +13,8 @@ const FREQUENCY_GAIN: f64 = 0.003;
 
 /// How an output `y = wᴴx` becomes a regressor `u` and an error `e` for the solver.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
 pub enum Criterion {
     /// `u = x·conj(y)`, `e = ρ − |y|²`. It starts cold and ignores the carrier.
     #[default]
@@ -27,6 +29,20 @@ pub enum Criterion {
     DecisionDirected,
 }
 
+impl State for Criterion {
+    fn transfer(&mut self, archive: &mut Archive) {
+        archive.choice(
+            self,
+            &[
+                Self::ConstantModulus,
+                Self::MultiModulus,
+                Self::RadiusDirected,
+                Self::DecisionDirected,
+            ],
+        );
+    }
+}
+
 /// The state of the phase loop.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Carrier {
@@ -35,6 +51,8 @@ pub struct Carrier {
     /// Its advance with each symbol, in radians.
     pub frequency: f64,
 }
+
+state!([] Carrier { phase, frequency });
 
 /// One output's verdict.
 pub(crate) struct Judgement<T> {
@@ -56,6 +74,8 @@ pub(crate) struct Judge<T: Scalar> {
     dispersion: T::Real,
     part_dispersions: [T::Real; 2],
 }
+
+state!([T: Scalar] Judge<T> { criterion, carrier, constellation, dispersion, part_dispersions });
 
 impl<T: Scalar> Judge<T> {
     pub fn new(constellation: Constellation, criterion: Criterion) -> Self {

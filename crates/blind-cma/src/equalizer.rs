@@ -2,8 +2,10 @@
 
 use alloc::{vec, vec::Vec};
 
+#[cfg(feature = "serde")]
+use adaptive::saved::Stored;
 use adaptive::{Method, check_length};
-use core_linalg::Scalar;
+use core_linalg::{Scalar, state};
 
 use crate::{Blind, BlindFilter, Error};
 
@@ -17,6 +19,14 @@ pub struct Equalizer<T: Scalar, M: Method<T>> {
     /// One symbol's samples, newest first.
     frame: Vec<T>,
 }
+
+state!([T: Scalar, M: Method<T>] Equalizer<T, M> { filter });
+
+#[cfg(feature = "serde")]
+adaptive::resumable!([T: Scalar + Stored, M: Method<T> + Stored] Equalizer<T, M> as ["equalizer", M::NAME, T::NAME],
+    (Blind<T>, usize, M),
+    |this| (this.filter.recipe.0.clone(), this.frame.len(), this.filter.recipe.2.clone()),
+    |(settings, samples_per_symbol, method)| Equalizer::new(settings, samples_per_symbol, method));
 
 impl<T: Scalar, M: Method<T>> Equalizer<T, M> {
     pub(crate) fn new(

@@ -2,12 +2,14 @@
 
 use alloc::{vec, vec::Vec};
 
+#[cfg(feature = "serde")]
+use adaptive::saved::Stored;
 use adaptive::{
     Defaults, DelayLine, Method, Observation, Shape, Signal, Solver, check_length, check_samples,
     require,
 };
 use constrained::Basis;
-use core_linalg::{Isa, Real, Scalar, Simd, Vector, WithSimd, kernels};
+use core_linalg::{Isa, Real, Scalar, Simd, Vector, WithSimd, kernels, state};
 use num_traits::{Float, one, zero};
 
 use crate::criterion::{Judge, Judgement};
@@ -24,6 +26,9 @@ const RUNAWAY: f64 = 1e6;
 /// of level starts the filter again. The output is zero until the line has first filled. Streaming does not allocate.
 #[derive(Clone, Debug)]
 pub struct BlindFilter<T: Scalar, M: Method<T>> {
+    /// What it was built from.
+    #[cfg(feature = "serde")]
+    pub(crate) recipe: (Blind<T>, Shape, M),
     isa: Isa,
     shape: Shape,
     /// The input, times `scale`.
@@ -51,6 +56,16 @@ pub struct BlindFilter<T: Scalar, M: Method<T>> {
     age: u64,
 }
 
+state!([T: Scalar, M: Method<T>] BlindFilter<T, M> {
+    line, scale, guard, decisions, judge, solver, v, start, gain, frozen, position, age
+});
+
+#[cfg(feature = "serde")]
+adaptive::resumable!([T: Scalar + Stored, M: Method<T> + Stored] BlindFilter<T, M> as ["blind filter", M::NAME, T::NAME],
+    (Blind<T>, Shape, M),
+    |filter| filter.recipe.clone(),
+    |(settings, shape, method)| BlindFilter::new(settings, shape, method));
+
 impl<T: Scalar, M: Method<T>> BlindFilter<T, M> {
     pub(crate) fn new(settings: Blind<T>, shape: Shape, method: M) -> Result<Self, Error> {
         if !T::IS_COMPLEX && !settings.constellation.is_real() {
@@ -72,6 +87,8 @@ impl<T: Scalar, M: Method<T>> BlindFilter<T, M> {
         let defaults = Defaults { memory, prior: weights as f64, weights: free.weights() };
         let start = Vector::from(&start[..]);
         Ok(Self {
+            #[cfg(feature = "serde")]
+            recipe: (settings.clone(), shape, method.clone()),
             isa: Isa::best(),
             shape,
             line: DelayLine::new(weights),

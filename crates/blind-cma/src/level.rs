@@ -1,6 +1,6 @@
 //! The level guard for blind filters, whose criteria only work on input of about unit power.
 
-use core_linalg::Real;
+use core_linalg::{Real, state};
 
 /// The power ratio, either way, beyond which a regressor is not learned from.
 const RANGE: f64 = 8.0;
@@ -28,6 +28,8 @@ pub(crate) struct LevelGuard<R> {
     max_loud: usize,
     max_quiet: usize,
 }
+
+state!([R: Real] LevelGuard<R> { level, share, loud, quiet });
 
 impl<R: Real> LevelGuard<R> {
     pub fn new(taps: usize, memory: f64, max_quiet: usize) -> Self {

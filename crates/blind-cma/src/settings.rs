@@ -14,6 +14,7 @@ use crate::{BlindFilter, Butterfly, Constellation, Criterion, Equalizer, Error};
 /// constellation of one ring and 1000 otherwise, or more for a long filter, and a start that counts
 /// for one symbol a weight. They apply to the input as it is after scaling to unit power.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Blind<T> {
     pub(crate) constellation: Constellation,
     pub(crate) criterion: Criterion,
@@ -114,7 +115,7 @@ impl<T: Scalar> Blind<T> {
         method: M,
     ) -> Result<Butterfly<T, M>, Error>
     where
-        M: Method<T> + Clone,
+        M: Method<T>,
     {
         Butterfly::new(self, samples_per_symbol, method)
     }

@@ -12,7 +12,7 @@ use simulate::plot::{Chart, Curve};
 
 use crate::console::print_summary;
 use crate::format::Layout;
-use crate::read::{Reader, Source};
+use crate::read::{Reader, Source, common_rate};
 use crate::write::{Plot, Writer, check_targets, commit};
 
 const EXAMPLES: &str = "\
@@ -87,22 +87,12 @@ pub fn run(options: &Options) -> Result<()> {
     )?;
     let array = read_positions(&options.positions)
         .with_context(|| options.positions.path.display().to_string())?;
-    let mut layout = Reader::open(&options.array, options.iq)?.layout;
+    let reader = Reader::open(&options.array, options.iq)?;
+    let layout = Layout { rate: common_rate(&[&reader], options.rate)?, ..reader.layout };
     array.check_channels(layout.channels)?;
-    if let (Some(own), Some(given)) = (layout.rate, options.rate) {
-        ensure!(
-            own == given,
-            "the sample rates differ: the file is {own} Hz and --rate is {given} Hz"
-        );
-    }
-    layout.rate = layout.rate.or(options.rate);
 
-    let file = Writer::open(
-        options.output.as_deref(),
-        "output",
-        Layout { channels: 1, bits: None, ..layout },
-        None,
-    )?;
+    let single = Layout { channels: 1, bits: None, ..layout };
+    let file = Writer::open(options.output.as_deref(), "output", single)?;
     let plot = Plot::open(options.plot.as_deref())?;
     let summary = Summary { bearing_degrees: 0.0, samples: 0, channels_left_out: Vec::new() };
     let mut job = Job { options, array, file, summary };

@@ -128,7 +128,7 @@ pub fn run(options: &Options) -> Result<()> {
     let rate =
         reader.layout.rate.map(|rate| (f64::from(rate) / options.samples_per_symbol).ceil() as u32);
     let layout = Layout { channels: 1, complex: true, double: false, bits: None, rate };
-    let mut file = Writer::open(options.output.as_deref(), "symbol", layout, None)?;
+    let mut file = Writer::open(options.output.as_deref(), "symbol", layout)?;
     let plot = Plot::open(options.plot.as_deref())?;
     let (mut symbols, mut count, mut figure) = (Vec::new(), 0, Figure::default());
     let mut deliver = |symbols: &mut Vec<Complex32>| -> Result<()> {
@@ -156,21 +156,12 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 fn constellation(name: &str, file: &Source) -> Result<Constellation> {
-    Ok(match name.to_lowercase().replace('-', "").as_str() {
-        "bpsk" => Constellation::bpsk(),
-        "qpsk" | "4qam" => Constellation::qpsk(),
-        "8psk" => Constellation::psk8(),
-        "16qam" | "qam16" => Constellation::qam16(),
-        "64qam" | "qam64" => Constellation::qam64(),
-        _ => {
-            let choices = "bpsk, qpsk, 8psk, 16qam, 64qam or a file of points";
-            ensure!(
-                Format::of(&file.path).is_ok(),
-                "the constellation is {name:?}, but must be {choices}"
-            );
-            Constellation::new(&Reader::open_complex(file)?.head(1025)?).context(name.to_owned())?
-        }
-    })
+    if let Some(named) = Constellation::named(name) {
+        return Ok(named);
+    }
+    let (names, is_file) = (Constellation::NAMES, Format::of(&file.path).is_ok());
+    ensure!(is_file, "the constellation is {name:?}, but must be {names} or a file of points");
+    Constellation::new(&Reader::open_complex(file)?.head(1025)?).context(name.to_owned())
 }
 
 #[derive(Default)]

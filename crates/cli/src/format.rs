@@ -4,11 +4,13 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
+pub const F32: &str = "rf32_le";
 pub const CF32: &str = "cf32_le";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     Wav,
+    Flac,
     /// A text table, with the separator that it is written with.
     Table(char),
     Npy,
@@ -22,7 +24,9 @@ impl Format {
     pub fn of(path: &Path) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         Ok(match extension.as_str() {
-            "wav" => Self::Wav,
+            "wav" | "wave" | "rf64" | "bwf" => Self::Wav,
+            "flac" => Self::Flac,
+            "f32" => Self::Raw(F32),
             "csv" => Self::Table(','),
             "tsv" | "txt" | "dat" => Self::Table('\t'),
             "npy" => Self::Npy,
@@ -32,7 +36,7 @@ impl Format {
             "cu8" => Self::Raw("cu8"),
             "sigmf-meta" | "sigmf-data" => Self::SigMf,
             _ => bail!(
-                "the extension must be .wav, .csv, .tsv, .txt, .dat, .npy, .cf32, .cs16, .cs8, .cu8 or .sigmf-meta"
+                "the extension must be .wav, .flac, .csv, .tsv, .txt, .dat, .npy, .f32, .cf32, .cs16, .cs8, .cu8 or .sigmf-meta"
             ),
         })
     }

@@ -18,7 +18,7 @@ const MAX_SENSORS: usize = 1024;
 /// unit, whichever it is.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Array {
-    positions: Vec<[f64; 2]>,
+    pub(crate) positions: Vec<[f64; 2]>,
 }
 
 impl Array {

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use adaptive::{ConjugateGradient, Shape, require};
-use core_linalg::{Complex64, Scalar};
+use core_linalg::{Complex64, Scalar, state};
 
 use crate::{Array, ConstrainedFilter, Constraints, Error, Fault};
 
@@ -17,8 +17,20 @@ const LOADING: f64 = 0.01;
 #[derive(Clone, Debug)]
 pub struct Beamformer<T: Scalar<Wide = Complex64>> {
     array: Array,
+    /// The bearing, the wavelength and the faults.
+    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
+    aim: (f64, f64, Vec<Fault>),
     filter: ConstrainedFilter<T, ConjugateGradient>,
 }
+
+state!([T: Scalar<Wide = Complex64>] Beamformer<T> { filter });
+
+#[cfg(feature = "serde")]
+adaptive::resumable!([T: Scalar<Wide = Complex64>] Beamformer<T> as ["beamformer", T::NAME],
+    (Vec<[f64; 2]>, (f64, f64, Vec<Fault>)),
+    |this| (this.array.positions.clone(), this.aim.clone()),
+    |(positions, (bearing, wavelength, faults))|
+        Array::new(&positions).and_then(|array| Beamformer::new(&array, bearing, wavelength, &faults)));
 
 impl<T: Scalar<Wide = Complex64>> Beamformer<T> {
     /// The `faults`, from a [`Survey`](crate::Survey), are left out.
@@ -32,6 +44,7 @@ impl<T: Scalar<Wide = Complex64>> Beamformer<T> {
         let method = remembering(MEMORY_PER_SENSOR * array.sensors() as f64);
         Ok(Self {
             array: array.clone(),
+            aim: (bearing, wavelength, faults.into()),
             filter: mvdr(array, bearing, wavelength, faults, method)?.loading(LOADING)?,
         })
     }

@@ -6,6 +6,7 @@ use core_linalg::Scalar;
 
 /// `Cᴴw = f`, one column of `C` at a time. They are checked when a filter is built from them.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Constraints<T> {
     pub(crate) weights: usize,
     pub(crate) equations: Vec<(Vec<T>, T)>,

@@ -2,9 +2,11 @@
 
 use alloc::vec::Vec;
 
+#[cfg(feature = "serde")]
+use adaptive::saved::Stored;
 use adaptive::{DelayLine, Filter, Method, Shape, Signal, check_length, check_samples, require};
 use core_linalg::kernels::wide_energy;
-use core_linalg::{Isa, Scalar, Simd, WithSimd};
+use core_linalg::{Isa, Scalar, Simd, WithSimd, state};
 use num_traits::Float;
 
 use crate::{Basis, Constraints, Error};
@@ -21,11 +23,20 @@ pub struct ConstrainedFilter<T: Scalar, M: Method<T>> {
     isa: Isa,
     shape: Shape,
     line: DelayLine<T>,
+    constraints: Constraints<T>,
     basis: Basis<T>,
     inner: Filter<T, M>,
     loading: Loading,
     position: u64,
 }
+
+state!([T: Scalar, M: Method<T>] ConstrainedFilter<T, M> { line, inner, loading, position });
+
+#[cfg(feature = "serde")]
+adaptive::resumable!([T: Scalar + Stored, M: Method<T> + Stored] ConstrainedFilter<T, M> as ["constrained filter", M::NAME, T::NAME],
+    (Shape, Constraints<T>, M),
+    |filter| (filter.shape, filter.constraints.clone(), filter.inner.method().clone()),
+    |(shape, constraints, method)| ConstrainedFilter::new(shape, &constraints, method));
 
 impl<T: Scalar, M: Method<T>> ConstrainedFilter<T, M> {
     /// Starts from the smallest weights that keep the constraints.
@@ -45,6 +56,7 @@ impl<T: Scalar, M: Method<T>> ConstrainedFilter<T, M> {
             isa: Isa::best(),
             shape,
             line,
+            constraints: constraints.clone(),
             basis,
             inner,
             loading: Loading::default(),
@@ -164,6 +176,11 @@ impl<T: Scalar, M: Method<T>> ConstrainedFilter<T, M> {
         Ok(self.inner.set_gain(gain)?)
     }
 
+    /// The constraints that it keeps.
+    pub fn constraints(&self) -> &Constraints<T> {
+        &self.constraints
+    }
+
     /// The samples processed since the filter was built or reset.
     pub fn position(&self) -> u64 {
         self.position
@@ -193,6 +210,8 @@ struct Loading {
     mean: f64,
     samples: f64,
 }
+
+state!([] Loading { share, mean, samples });
 
 impl Loading {
     /// What to add to the diagonal for this regressor.

@@ -13,6 +13,7 @@ const NOTHING: f64 = 1e-5;
 
 /// A channel that is better left out. Indices count from 0, and messages from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Fault {
     /// It is constant, or 50 dB below the median channel. A beamformer would put all its weight
     /// there, and hear nothing.

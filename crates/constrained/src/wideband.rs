@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use adaptive::{ConjugateGradient, Subbands, require};
 use core_linalg::kernels::wide_energy;
-use core_linalg::{Complex64, Real};
+use core_linalg::{Complex64, Real, state};
 use num_traits::Float;
 
 use crate::beamformer::{mvdr, remembering};
@@ -27,6 +27,7 @@ const SURVEYED_BANDS: usize = 256;
 
 /// How samples turn into distance.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Medium {
     /// Samples a second.
     pub sample_rate: f64,
@@ -91,7 +92,22 @@ pub struct WidebandBeamformer<R: Real> {
     bank: Bank<R>,
     bands: Vec<Band>,
     weighted: Vec<Complex64>,
+    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
+    recipe: Recipe,
 }
+
+/// The positions, the medium, the bearing and the faults.
+type Recipe = (Vec<[f64; 2]>, Medium, f64, Vec<Fault>);
+
+state!([R: Real] WidebandBeamformer<R> { bank, bands });
+state!([R: Real] Bank<R> { subbands });
+state!([] Band { filter, power });
+
+#[cfg(feature = "serde")]
+adaptive::resumable!([R: Real] WidebandBeamformer<R> as ["wideband beamformer", R::NAME], Recipe,
+    |this| this.recipe.clone(),
+    |(positions, medium, bearing, faults)|
+        Array::new(&positions).and_then(|array| WidebandBeamformer::new(&array, medium, bearing, &faults)));
 
 #[derive(Clone, Debug)]
 struct Band {
@@ -116,7 +132,8 @@ impl<R: Real> WidebandBeamformer<R> {
             })
         };
         let bands = (0..bank.subbands.bands()).map(band).collect::<Result<_, Error>>()?;
-        Ok(Self { bank, bands, weighted: vec![Complex64::ZERO; array.sensors()] })
+        let recipe = (array.positions.clone(), medium, bearing, faults.into());
+        Ok(Self { bank, bands, recipe, weighted: vec![Complex64::ZERO; array.sensors()] })
     }
 
     /// The samples by which the output lags what a sensor at the array's centre would hear.

@@ -5,6 +5,7 @@
 //!   instruction set. [`Isa`] picks the set at run time and hands out the [`Simd`] token.
 //! - [`clf`] holds the step and direction rules that follow from a control Liapunov function.
 //! - [`batch`] has stored and matrix-free operators, and the loop around every batch method.
+//! - [`State`] turns what a filter has learned into bytes, and back.
 //! - `Matrix` (feature `faer`) wraps dense factorisations, and `Fft` (feature `fft`) RustFFT.
 //!
 //! The crate needs only `alloc` when its `std` feature is off.
@@ -13,6 +14,7 @@
 
 extern crate alloc;
 
+mod archive;
 pub mod batch;
 pub mod clf;
 #[cfg(feature = "fft")]
@@ -25,6 +27,7 @@ mod matrix;
 mod scalar;
 mod vector;
 
+pub use archive::{Archive, State};
 #[cfg(feature = "fft")]
 pub use fft::Fft;
 pub use isa::Isa;

@@ -10,13 +10,14 @@ use bytemuck::Pod;
 use num_complex::Complex;
 use num_traits::{Float, NumAssign};
 
+use crate::State;
 #[cfg(feature = "fft")]
 use crate::fft;
 use crate::lanes::Element;
 
 /// `f32`, `f64`, `Complex32` or `Complex64`.
 pub trait Scalar:
-    Pod + NumAssign + Neg<Output = Self> + Sum + Debug + Display + Default + Send + Sync
+    Pod + NumAssign + Neg<Output = Self> + Sum + Debug + Display + Default + Send + Sync + State
 {
     /// The type of the real and imaginary parts.
     type Real: Real;

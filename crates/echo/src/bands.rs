@@ -4,7 +4,7 @@ use std::iter::zip;
 
 use adaptive::{Complex32, Complex64, FilterLanes, Kalman, Real, Scalar};
 use core_linalg::kernels::{Across, LaneRows, Pack, wide_energy};
-use core_linalg::{Simd, dispatch};
+use core_linalg::{Simd, dispatch, state};
 
 use crate::path_gain::{PathGain, Prior};
 
@@ -32,6 +32,8 @@ pub struct Bands {
     gain: PathGain,
 }
 
+state!([] Bands { groups, energies, gain });
+
 #[derive(Clone, Debug)]
 struct Group {
     lanes: FilterLanes<Complex32>,
@@ -40,6 +42,8 @@ struct Group {
     /// The microphone, and then the echo.
     values: LaneRows<Complex32>,
 }
+
+state!([] Group { lanes, levels });
 
 impl Bands {
     /// For an echo that begins one frame into the `taps`.

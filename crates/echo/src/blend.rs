@@ -1,5 +1,6 @@
 //! Keeping a wrong prediction out of the output.
 
+use core_linalg::state;
 use std::iter::zip;
 
 use adaptive::{Complex64, Real};
@@ -16,6 +17,8 @@ pub struct Blend {
     /// Fading sums of `Re(d·conj(y))` and `|y|²`, with an empty pair at each end.
     sums: Vec<[f64; 2]>,
 }
+
+state!([] Blend { sums });
 
 impl Blend {
     pub fn new(bands: usize) -> Self {

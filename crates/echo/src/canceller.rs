@@ -1,6 +1,7 @@
 //! The streaming canceller.
 
 use adaptive::{Analysis, Error, Real, Signal, Subbands, check_length, check_samples, require};
+use core_linalg::{Archive, State};
 
 use crate::bands::Bands;
 use crate::blend::Blend;
@@ -16,6 +17,9 @@ use crate::tracker::{Alignment, Tracker};
 /// several hundred parts per million. Once built, it never allocates.
 #[derive(Debug)]
 pub struct Canceller {
+    /// The arguments of [`Self::build`].
+    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
+    recipe: (u32, f64, usize, usize),
     far: History<f32>,
     microphone: History<f64>,
     /// How long the microphone is held back, so that its echo comes after the far end.
@@ -31,6 +35,43 @@ pub struct Canceller {
     /// Scratch for one hop of the microphone and of its echo.
     heard: Vec<f64>,
     echo: Vec<f64>,
+}
+
+#[cfg(feature = "serde")]
+adaptive::resumable!([] Canceller as ["echo canceller"], (u32, f64, usize, usize),
+    |canceller| canceller.recipe,
+    |(rate, tail, look_ahead, longest_delay)| Canceller::build(rate, tail, look_ahead, longest_delay));
+
+impl State for Canceller {
+    fn transfer(&mut self, archive: &mut Archive) {
+        let Self {
+            far, microphone, tracker, start, playback, far_bands, frames, bands, blend, ..
+        } = self;
+        let parts: [&mut dyn State; 9] =
+            [far, microphone, tracker, start, playback, far_bands, frames, bands, blend];
+        parts.into_iter().for_each(|part| part.transfer(archive));
+        if archive.is_loading() {
+            self.playback = self.playback.rebuilt(&self.far);
+        }
+    }
+}
+
+impl Clone for Canceller {
+    fn clone(&self) -> Self {
+        Self {
+            far: self.far.clone(),
+            microphone: self.microphone.clone(),
+            tracker: self.tracker.clone(),
+            playback: self.playback.rebuilt(&self.far),
+            far_bands: self.far_bands.clone(),
+            frames: self.frames.clone(),
+            bands: self.bands.clone(),
+            blend: self.blend.clone(),
+            heard: self.heard.clone(),
+            echo: self.echo.clone(),
+            ..*self
+        }
+    }
 }
 
 pub(crate) fn check_rate(rate: u32) -> Result<u32, Error> {
@@ -81,11 +122,14 @@ impl Canceller {
         longest_delay: usize,
     ) -> Result<Self, Error> {
         require("the tail", tail, tail > 0.0 && tail <= 1.0, "above 0 and at most 1 second")?;
+        let reach = look_ahead.max(longest_delay);
+        require("the delay", reach as f64, reach <= 1 << 24, "at most 16777216 samples")?;
         // At most 32 ms, and of a length that transforms quickly.
         let (len, tracker) = (check_rate(rate)? as usize / 1000 * 32, Tracker::new(rate));
         let (frames, far_bands) = (Subbands::new(len, 1)?, Analysis::new(len)?);
         let (hop, bands) = (far_bands.hop(), frames.bands());
         let mut canceller = Self {
+            recipe: (rate, tail, look_ahead, longest_delay),
             far: History::new(tracker.window() + longest_delay),
             microphone: History::new(look_ahead + len + hop + tracker.block()),
             look_ahead,

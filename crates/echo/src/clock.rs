@@ -1,6 +1,7 @@
 //! A Kalman filter for a delay that changes at a steady rate.
 
 use crate::Alignment;
+use core_linalg::state;
 
 /// The spread of the clock errors that devices have, and the most that is believed.
 const TYPICAL_DRIFT: f64 = 100e-6;
@@ -20,6 +21,9 @@ pub struct Clock {
     covariance: f64,
     slope_variance: f64,
 }
+
+state!([] Clock { delay, slope, delay_variance, covariance, slope_variance }
+    if |clock| clock.slope.abs() <= MAX_DRIFT && clock.delay.abs() < 1e12 && clock.slope_variance > 0.0);
 
 impl Default for Clock {
     fn default() -> Self {

@@ -1,6 +1,7 @@
 //! The recent past of a signal.
 
 use adaptive::Real;
+use core_linalg::state;
 
 /// A ring whose samples are addressed by their number in the stream. Those before the start, beyond the end or
 /// too old to be kept are zero.
@@ -10,6 +11,8 @@ pub struct History<R> {
     /// The samples so far.
     pub len: i64,
 }
+
+state!([R: Real] History<R> { ring, len } if |history| (0..1 << 60).contains(&history.len));
 
 impl<R: Real> History<R> {
     pub fn new(kept: usize) -> Self {

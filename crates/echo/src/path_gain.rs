@@ -1,6 +1,7 @@
 //! How loud an echo to expect, which sets the scale of the filters' prior.
 
 use adaptive::Real;
+use core_linalg::state;
 
 /// The share of the sums that fades with each frame of a far end at its usual level.
 const FADING: f64 = 0.002;
@@ -22,6 +23,8 @@ pub struct PathGain {
     /// The variance of the response that the filters have been given.
     granted: f64,
 }
+
+state!([] PathGain { weight, far, microphone, error, granted });
 
 /// What the filters are to do in one frame.
 #[derive(Clone, Copy, Debug)]

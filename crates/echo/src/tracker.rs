@@ -6,7 +6,7 @@ use std::iter::zip;
 use adaptive::{Complex32, Real};
 use bytemuck::{cast_slice, cast_slice_mut};
 use core_linalg::kernels::{self, update_each};
-use core_linalg::{Fft, Simd, Vector, dispatch};
+use core_linalg::{Fft, Simd, Vector, dispatch, state};
 
 use crate::clock::Clock;
 use crate::history::History;
@@ -47,6 +47,8 @@ pub struct Tracker {
     evidence: Vector<f32>,
     pattern: Pattern,
 }
+
+state!([] Tracker { clock, matches, recent, evidence, pattern });
 
 impl Tracker {
     pub fn new(rate: u32) -> Self {
@@ -214,6 +216,8 @@ struct Pattern {
     signal: Vec<f32>,
     product: Vec<Complex32>,
 }
+
+state!([] Pattern { known, strongest });
 
 impl Pattern {
     fn new() -> Self {

@@ -30,7 +30,7 @@ impl Ensemble {
     }
 
     /// The squared error at each of `len` samples, for each trial of a copy of `filter`.
-    pub fn squared_errors<T: Scalar, M: Method<T, Solver: Sync> + Clone>(
+    pub fn squared_errors<T: Scalar, M: Method<T, Solver: Sync>>(
         self,
         filter: &Filter<T, M>,
         scenario: &(impl Scenario<T> + ?Sized),
@@ -45,7 +45,7 @@ impl Ensemble {
     }
 
     /// The mean over the trials of [`Self::squared_errors`], or the first trial's error.
-    pub fn learning_curve<T: Scalar, M: Method<T, Solver: Sync> + Clone>(
+    pub fn learning_curve<T: Scalar, M: Method<T, Solver: Sync>>(
         self,
         filter: &Filter<T, M>,
         scenario: &(impl Scenario<T> + ?Sized),

@@ -2,7 +2,7 @@
 
 use adaptive::{Error, Levels, Lms, Method, Observation, Protection, Shape, Solver};
 use core_linalg::kernels::update_each;
-use core_linalg::{Real, Simd, Vector};
+use core_linalg::{Real, Simd, Vector, state};
 
 use crate::checks::require_non_negative;
 use crate::scale::Scale;
@@ -12,6 +12,7 @@ use crate::scale::Scale;
 /// The step is [`Lms`]'s. By default `κ` and `c` follow the system's gain; given ones are in the
 /// weights' own units. With a step given there is no level guard, as for LMS.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ZeroAttracting {
     pull: Pull,
     lms: Lms,
@@ -20,6 +21,7 @@ pub struct ZeroAttracting {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Pull {
     Even,
     Reweighted,
@@ -66,6 +68,8 @@ impl ZeroAttracting {
 }
 
 impl<R: Real> Method<R> for ZeroAttracting {
+    const NAME: &'static str = "zero-attracting";
+
     type Solver = ZeroAttractingSolver<R>;
 
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
@@ -93,6 +97,8 @@ pub struct ZeroAttractingSolver<R: Real> {
     per_weight: R,
     scale: Scale<R>,
 }
+
+state!([R: Real] ZeroAttractingSolver<R> { lms, scale });
 
 impl<R: Real> Solver<R> for ZeroAttractingSolver<R> {
     const UNLEARNS_SLOWLY: bool = true;

@@ -4,7 +4,7 @@ use adaptive::{
     Correlation, Error, Method, Observation, Protection, Shape, Solver, require,
     require_forgetting_factor,
 };
-use core_linalg::{Real, Scalar, Simd, Vector, kernels};
+use core_linalg::{Real, Scalar, Simd, Vector, kernels, state};
 use num_traits::{Float, one, zero};
 
 use crate::checks::{check_sign, require_non_negative};
@@ -25,6 +25,7 @@ const ERROR_MEMORY: f64 = 32.0;
 /// Online coordinate descent on the lasso is a published idea. The default setting is safe on dense systems;
 /// [`Lasso::sparse`] is better on sparse ones, and worse on dense ones.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Lasso {
     /// `γ`, in standard deviations of the noise in the gradient.
     deviations: f64,
@@ -80,6 +81,8 @@ impl Lasso {
 }
 
 impl<T: Scalar> Method<T> for Lasso {
+    const NAME: &'static str = "lasso";
+
     type Solver = LassoSolver<T>;
 
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
@@ -130,6 +133,8 @@ pub struct LassoSolver<T: Scalar> {
     change: f64,
 }
 
+state!([T: Scalar] LassoSolver<T> { r, g, powers, inverses, noise, gamma, change });
+
 /// The variance of the noise in an element of `g` is the product of the two powers.
 #[derive(Clone, Copy, Debug, Default)]
 struct Noise {
@@ -137,6 +142,8 @@ struct Noise {
     input_energy: f64,
     samples: f64,
 }
+
+state!([] Noise { error_power, input_energy, samples });
 
 /// The best move of one tap.
 struct Move<T: Scalar> {

@@ -4,7 +4,7 @@ use adaptive::{
     Error, Levels, Method, Observation, Protection, Shape, Solver, require, require_positive,
 };
 use core_linalg::kernels::{Pack, sum_each, update_each};
-use core_linalg::{Real, Simd, Vector};
+use core_linalg::{Real, Simd, Vector, state};
 
 use crate::checks::{check_sign, require_non_negative};
 use crate::scale::Scale;
@@ -23,6 +23,7 @@ use crate::scale::Scale;
 /// Zero is a fixed point of that update, so idle taps would die. In every [`Form`] but the printed one the
 /// parts are kept above a floor, which is not counted in `w`, and all parameters are in units that follow the signals.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Nnlms {
     non_negative: bool,
     form: Form,
@@ -33,6 +34,7 @@ pub struct Nnlms {
 
 /// How [`Nnlms`] sizes its step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Form {
     /// `η` is divided by `Σa·s²`, so that it is the share of the error removed: up to 1, and 0.5 by default.
     #[default]
@@ -83,6 +85,8 @@ impl Nnlms {
 }
 
 impl<R: Real> Method<R> for Nnlms {
+    const NAME: &'static str = "nnlms";
+
     type Solver = NnlmsSolver<R>;
 
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
@@ -127,6 +131,8 @@ pub struct NnlmsSolver<R: Real> {
     p: Vector<R>,
     q: Vector<R>,
 }
+
+state!([R: Real] NnlmsSolver<R> { scale, started, p, q });
 
 /// `a ← max(floor, a + mobility(a)·(drive·s − leak))`.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use adaptive::{
     Error, Levels, Method, Observation, Protection, Shape, Solver, require, require_normalized_step,
 };
 use core_linalg::kernels::{Pack, peak, sum_each, update_each};
-use core_linalg::{Real, Simd, Vector};
+use core_linalg::{Real, Simd, Vector, state};
 
 use crate::scale::Scale;
 
@@ -16,12 +16,14 @@ use crate::scale::Scale;
 ///
 /// `δ` follows the noise, as for [`adaptive::Nlms`]. The default is IPNLMS with `α = 0`.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Proportionate {
     shares: Shares,
     step_size: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Shares {
     Pnlms { rho: f64 },
     Ipnlms { alpha: f64 },
@@ -52,6 +54,8 @@ impl Proportionate {
 }
 
 impl<R: Real> Method<R> for Proportionate {
+    const NAME: &'static str = "proportionate";
+
     type Solver = ProportionateSolver<R>;
 
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
@@ -78,6 +82,8 @@ pub struct ProportionateSolver<R> {
     per_weight: R,
     scale: Scale<R>,
 }
+
+state!([R: Real] ProportionateSolver<R> { scale });
 
 impl<R: Real> ProportionateSolver<R> {
     /// Both rules are `k = even + by_size·size(w)`. `shares` gives the two factors from the sum of the sizes.

@@ -1,7 +1,7 @@
 //! The units that make the methods' constants free of the signals' scale.
 
 use adaptive::{Levels, Observation};
-use core_linalg::Real;
+use core_linalg::{Real, state};
 use num_traits::Float;
 
 /// The level guard's last measurements.
@@ -12,6 +12,8 @@ pub(crate) struct Scale<R> {
     /// The regressor energy that is lost in the noise, as NLMS is regularised by.
     pub noise_energy: R,
 }
+
+state!([R: Real] Scale<R> { gain, energy, noise_energy });
 
 impl<R: Real> Scale<R> {
     #[inline(always)]

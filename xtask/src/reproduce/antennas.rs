@@ -62,7 +62,7 @@ type Runs = Vec<Run>;
 
 fn runs(
     settings: &Blind<Complex64>,
-    method: impl Method<Complex64, Solver: Sync> + Clone,
+    method: impl Method<Complex64, Solver: Sync>,
     trials: usize,
     delta: f64,
 ) -> Result<Runs> {

@@ -35,10 +35,7 @@ fn quadratic(matrix: &Matrix<f64>, w: &[f64]) -> f64 {
 }
 
 /// The expected output power after each symbol.
-fn output_power(
-    (users, delta): Load,
-    method: impl Method<f64, Solver: Sync> + Clone,
-) -> Result<Vec<f64>> {
+fn output_power((users, delta): Load, method: impl Method<f64, Solver: Sync>) -> Result<Vec<f64>> {
     let (scene, constraints) = scene(users);
     let mut filter = ConstrainedFilter::new(Shape::regressors(CHIPS), &constraints, method)?;
     filter.set_gain(1.0 + delta)?;
@@ -99,7 +96,7 @@ const SETTLED: usize = 1500;
 fn detect(
     (users, delta): Load,
     normalised: bool,
-    method: impl Method<f64, Solver: Sync> + Clone,
+    method: impl Method<f64, Solver: Sync>,
 ) -> Result<(Vec<f64>, f64, usize)> {
     let (scene, constraints) = scene(users);
     let mut filter = Blind::new(Constellation::bpsk())

@@ -79,7 +79,7 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    fn prior(&self, method: impl Method<f64, Solver: Sync> + Clone) -> Result<Vec<Curve>> {
+    fn prior(&self, method: impl Method<f64, Solver: Sync>) -> Result<Vec<Curve>> {
         let mut filter = Filter::new(self.taps, method)?;
         filter.set_gain(1.0 + self.delta)?;
         Ok(self.ensemble.squared_errors(&filter, self.scenario, self.len).map(Result::ok).collect())

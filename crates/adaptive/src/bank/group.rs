@@ -1,7 +1,7 @@
 //! NLMS and RLS in lanes, with the level guard's rules as masks in place of branches.
 
 use core_linalg::kernels::{Across, LaneRows, Pack};
-use core_linalg::{Scalar, Simd, dispatch};
+use core_linalg::{Scalar, Simd, dispatch, state};
 use num_traits::Float;
 
 use super::lanes::{FilterLanes, Kalman};
@@ -12,6 +12,7 @@ use crate::guard::{BURST, ONSET};
 const MOST_UNCERTAIN: f64 = 10.0;
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Law {
     Nlms { mu: f64 },
     Rls { lambda: f64 },
@@ -24,14 +25,16 @@ const LEVELS: usize = 6;
 #[derive(Clone, Debug)]
 pub struct Group<T: Scalar> {
     pub lanes: FilterLanes<T>,
-    law: Law,
+    pub law: Law,
     taps: usize,
     /// The regularisation that the user gave, which turns the rules off.
-    ridge: Option<f64>,
+    pub ridge: Option<f64>,
     levels: LaneRows<T::Real>,
     /// The desired samples, and then the errors.
     values: LaneRows<T>,
 }
+
+state!([T: Scalar] Group<T> { lanes, levels });
 
 impl<T: Scalar> Group<T> {
     pub fn new(taps: usize, law: Law, ridge: Option<f64>) -> Self {

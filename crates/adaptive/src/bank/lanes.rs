@@ -3,7 +3,7 @@
 use core::iter::zip;
 
 use core_linalg::kernels::{Across, LaneRows, Pack};
-use core_linalg::{Scalar, Simd};
+use core_linalg::{Scalar, Simd, state};
 
 /// Delay lines, weights and, for least squares, the covariance `P` of the weights, for [`Self::WIDTH`] filters.
 /// It is the arithmetic of a [`Bank`](crate::Bank), for building banks with other control laws.
@@ -21,6 +21,8 @@ pub struct FilterLanes<T: Scalar> {
     /// `P·x`.
     u: LaneRows<T>,
 }
+
+state!([T: Scalar] FilterLanes<T> { x, w, p });
 
 impl<T: Scalar> FilterLanes<T> {
     /// The number of filters.

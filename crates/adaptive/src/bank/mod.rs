@@ -5,7 +5,7 @@ mod lanes;
 
 use alloc::{vec, vec::Vec};
 
-use core_linalg::{Real, Scalar};
+use core_linalg::{Real, Scalar, state};
 
 use crate::error::all_within;
 use crate::{Error, Method, Nlms, Rls, Shape, Signal, check_length, check_samples, require};
@@ -61,6 +61,19 @@ pub struct Bank<T: Scalar> {
     taps: usize,
     position: u64,
 }
+
+state!([T: Scalar] Bank<T> { groups, position });
+
+#[cfg(feature = "serde")]
+crate::resumable!([T: Scalar] Bank<T> as ["bank", T::NAME], (usize, usize, Law, Option<f64>),
+|bank| (bank.filters, bank.taps, bank.groups[0].law, bank.groups[0].ridge),
+|(filters, taps, law, regularization)| match law {
+    Law::Nlms { mu } => Bank::new(filters, taps, Nlms { step_size: Some(mu), regularization }),
+    Law::Rls { lambda } => {
+        let rls = Rls::default().forgetting_factor(lambda);
+        Bank::new(filters, taps, regularization.map_or(rls, |ridge| rls.regularization(ridge)))
+    }
+});
 
 impl<T: Scalar> Bank<T> {
     const WIDTH: usize = FilterLanes::<T>::WIDTH;

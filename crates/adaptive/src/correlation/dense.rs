@@ -1,7 +1,7 @@
 //! The store for any regressors.
 
 use core_linalg::kernels::{self, Hermitian, RankOne};
-use core_linalg::{Scalar, Simd, Vector};
+use core_linalg::{Scalar, Simd, Vector, state};
 use num_traits::{one, zero};
 
 /// Holds each rank-one update back until the next product, so that one pass does both.
@@ -13,6 +13,8 @@ pub(super) struct Dense<T: Scalar> {
     pending: bool,
     unused: Vector<T>,
 }
+
+state!([T: Scalar] Dense<T> { matrix, x, pending });
 
 impl<T: Scalar> Dense<T> {
     pub fn new(order: usize, lambda: T::Real) -> Self {

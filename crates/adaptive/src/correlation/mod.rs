@@ -6,7 +6,7 @@ mod shifted;
 #[cfg(feature = "fft")]
 mod spectral;
 
-use core_linalg::{Real, Scalar, Simd, Vector, kernels};
+use core_linalg::{Archive, Real, Scalar, Simd, State, Vector, kernels, state};
 use num_traits::Float;
 
 use crate::{Error, Observation, Shape};
@@ -38,8 +38,11 @@ pub struct Correlation<T: Scalar> {
     samples: f64,
 }
 
+state!([T: Scalar] Correlation<T> { store, ridge, damping, trace, samples });
+
 /// How a CLF method keeps `R`. The result is the same, to rounding.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Store {
     /// Whichever is faster.
     #[default]
@@ -56,6 +59,15 @@ pub enum Store {
 enum Kind<T: Scalar> {
     Dense(Dense<T>),
     Shifted(Shifted<T>),
+}
+
+impl<T: Scalar> State for Kind<T> {
+    fn transfer(&mut self, archive: &mut Archive) {
+        match self {
+            Self::Dense(dense) => dense.transfer(archive),
+            Self::Shifted(shifted) => shifted.transfer(archive),
+        }
+    }
 }
 
 impl<T: Scalar> Correlation<T> {

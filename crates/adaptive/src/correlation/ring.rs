@@ -3,7 +3,7 @@
 use alloc::{vec, vec::Vec};
 
 use core_linalg::kernels::{self, Hermitian};
-use core_linalg::{Scalar, Simd, Vector};
+use core_linalg::{Scalar, Simd, Vector, state};
 use num_traits::zero;
 
 use crate::Shape;
@@ -18,6 +18,9 @@ pub(super) struct Ring<T: Scalar> {
     turned: [Vector<T>; 2],
     doubled: Vec<T>,
 }
+
+state!([T: Scalar] Ring<T> { matrix, origin }
+    if |ring| ring.origin < ring.turned[0].len() && ring.origin.is_multiple_of(ring.channels));
 
 impl<T: Scalar> Ring<T> {
     pub fn new(shape: Shape) -> Self {

@@ -2,7 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use core_linalg::{Scalar, Simd, Vector, kernels};
+use core_linalg::{Archive, Scalar, Simd, State, Vector, kernels, state};
 
 use super::ring::Ring;
 #[cfg(feature = "fft")]
@@ -24,12 +24,24 @@ pub(super) struct Shifted<T: Scalar> {
     rest: Rest<T>,
 }
 
+state!([T: Scalar] Shifted<T> { columns, rounded, x, rest });
+
 /// How the other columns are known.
 #[derive(Clone, Debug)]
 pub(super) enum Rest<T: Scalar> {
     Ring(Ring<T>),
     #[cfg(feature = "fft")]
     Spectral(alloc::boxed::Box<Spectral<T>>),
+}
+
+impl<T: Scalar> State for Rest<T> {
+    fn transfer(&mut self, archive: &mut Archive) {
+        match self {
+            Self::Ring(ring) => ring.transfer(archive),
+            #[cfg(feature = "fft")]
+            Self::Spectral(spectral) => spectral.outdate(),
+        }
+    }
 }
 
 impl<T: Scalar> Shifted<T> {

@@ -5,7 +5,7 @@ mod stream;
 use alloc::{borrow::Cow, vec::Vec};
 
 use core_linalg::kernels::BLOCK;
-use core_linalg::{Isa, Real, Scalar, Vector};
+use core_linalg::{Isa, Real, Scalar, Vector, state};
 use num_traits::Float;
 
 use crate::delay_line::DelayLine;
@@ -26,6 +26,7 @@ use stream::{Process, Step};
 pub struct Filter<T: Scalar, M: Method<T>> {
     isa: Isa,
     shape: Shape,
+    method: M,
     line: DelayLine<T>,
     w: Vector<T>,
     solver: M::Solver,
@@ -44,6 +45,14 @@ pub struct Filter<T: Scalar, M: Method<T>> {
     block_end: u64,
 }
 
+state!([T: Scalar, M: Method<T>] Filter<T, M> { line, w, solver, guard, stale, gain, frozen, position, skipped, block_end }
+    if |filter| crate::error::all_within(&filter.w, Float::max_value()));
+
+#[cfg(feature = "serde")]
+crate::resumable!([T: Scalar, M: Method<T> + crate::saved::Stored] Filter<T, M> as ["filter", M::NAME, T::NAME], (Shape, M),
+    |filter| (filter.shape, filter.method.clone()),
+    |(shape, method)| Filter::new(shape, method));
+
 impl<T: Scalar, M: Method<T>> Filter<T, M> {
     /// A filter with zero weights. `shape` is a tap count, or a [`Shape`] for several input
     /// channels or the caller's own regressors.
@@ -53,6 +62,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         Ok(Self {
             isa: Isa::best(),
             shape,
+            method,
             line: DelayLine::new(shape.weights()),
             w: Vector::zeros(shape.weights()),
             guard: Guard::new(shape, solver.protection(), M::Solver::UNLEARNS_SLOWLY),
@@ -169,6 +179,11 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
     /// The taps and channels.
     pub fn shape(&self) -> Shape {
         self.shape
+    }
+
+    /// The method and its parameters.
+    pub fn method(&self) -> &M {
+        &self.method
     }
 
     /// The method's state, for monitoring.

@@ -5,7 +5,7 @@
 //! follow the input after all, as it does when a gain has moved from one signal to the other.
 
 use core_linalg::kernels::{self, Level};
-use core_linalg::{Real, Scalar, Simd, Vector};
+use core_linalg::{Real, Scalar, Simd, Vector, state};
 use num_traits::Float;
 
 use super::Energies;
@@ -31,6 +31,8 @@ struct Reference {
     proven: bool,
 }
 
+state!([] Reference { input_power, gain, proven });
+
 #[derive(Clone, Debug)]
 pub(crate) struct Hold<T: Scalar> {
     shape: Shape,
@@ -43,6 +45,8 @@ pub(crate) struct Hold<T: Scalar> {
     /// The square that chance would give each element of that.
     chance: f64,
 }
+
+state!([T: Scalar] Hold<T> { reference, on, wake, correlation, chance });
 
 impl<T: Scalar> Hold<T> {
     pub(super) fn new(shape: Shape) -> Self {

@@ -5,7 +5,7 @@
 //! twice the desired signal's recent peak is replaced by the desired sample at once.
 
 use core_linalg::kernels::Level;
-use core_linalg::{Real, Scalar};
+use core_linalg::{Real, Scalar, state};
 
 use super::{Energies, Measured};
 use crate::Protection;
@@ -34,6 +34,8 @@ pub(crate) struct Limiter<R> {
     /// The allowance less the debt.
     room: R,
 }
+
+state!([R: Real] Limiter<R> { input_peak, desired_peak, given_gain, desired_energy, allowance, room });
 
 impl<R: Real> Limiter<R> {
     pub(super) fn new(protection: Protection) -> Self {

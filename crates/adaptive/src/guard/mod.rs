@@ -12,7 +12,7 @@ mod hold;
 mod limiter;
 
 use core_linalg::kernels::{BLOCK, Level};
-use core_linalg::{Real, Scalar, Simd};
+use core_linalg::{Real, Scalar, Simd, state};
 use num_traits::{Float, Zero, zero};
 
 use crate::{Levels, Protection, Shape};
@@ -37,6 +37,8 @@ pub(crate) struct Measured<R> {
     pub samples: usize,
 }
 
+state!([R: Real] Measured<R> { input, desired, error, samples });
+
 /// Sums of energy, over one period or fading over many.
 #[derive(Clone, Copy, Debug, Default)]
 struct Energies {
@@ -45,6 +47,8 @@ struct Energies {
     error: f64,
     samples: f64,
 }
+
+state!([] Energies { input, desired, error, samples });
 
 impl Energies {
     #[inline(always)]
@@ -85,6 +89,9 @@ pub(crate) struct Guard<T: Scalar> {
     /// The input peak above which the filter restarts.
     onset: T::Real,
 }
+
+state!([T: Scalar] Guard<T> { hold, limiter, period, period_length, age, harmful_for, history, given, onset }
+    if |guard| guard.period.samples < guard.period_length && guard.period_length <= BLOCK);
 
 impl<T: Scalar> Guard<T> {
     pub fn new(shape: Shape, protection: Protection, unlearns_slowly: bool) -> Self {

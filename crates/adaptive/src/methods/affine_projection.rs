@@ -2,7 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use core_linalg::{Real, Scalar, Simd, Vector, kernels};
+use core_linalg::{Real, Scalar, Simd, Vector, kernels, state};
 use num_traits::{Float, Zero};
 
 use super::window::{check_regularization, protection_with};
@@ -20,6 +20,7 @@ const MAX_ORDER: usize = 32;
 ///
 /// A sample costs `K` times as much as one of [`Nlms`](crate::Nlms), whose `δ` it takes for each regressor.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct AffineProjection {
     order: usize,
     step_size: Option<f64>,
@@ -53,6 +54,8 @@ impl AffineProjection {
 }
 
 impl<T: Scalar> Method<T> for AffineProjection {
+    const NAME: &'static str = "apa";
+
     type Solver = AffineProjectionSolver<T>;
 
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
@@ -86,6 +89,8 @@ pub struct AffineProjectionSolver<T: Scalar> {
     factors: Vec<T::Wide>,
     steps: Vec<T::Wide>,
 }
+
+state!([T: Scalar] AffineProjectionSolver<T> { delta, regressors, gram, errors });
 
 impl<T: Scalar> AffineProjectionSolver<T> {
     /// `steps ← (XᴴX + δ·I)⁻¹·errors`, by elimination. The matrix is definite, so no pivoting is needed.

@@ -19,6 +19,7 @@ use crate::{Error, Method, Observation, Protection, Shape};
 ///
 /// The step ignores the new error, so it can raise the cost.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ChangWillson {
     window: Window,
 }
@@ -31,6 +32,7 @@ pub struct ChangWillson {
 ///
 /// These gains assume residuals that stay orthogonal, and new data breaks that. It does not settle.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct StandardConjugateGradient {
     window: Window,
 }
@@ -44,6 +46,8 @@ impl StandardConjugateGradient {
 }
 
 impl<T: Scalar> Method<T> for ChangWillson {
+    const NAME: &'static str = "chang-willson";
+
     type Solver = ClfSolver<T, Baseline>;
 
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
@@ -53,6 +57,8 @@ impl<T: Scalar> Method<T> for ChangWillson {
 }
 
 impl<T: Scalar> Method<T> for StandardConjugateGradient {
+    const NAME: &'static str = "standard-cg";
+
     type Solver = ClfSolver<T, Baseline>;
 
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {

@@ -1,18 +1,24 @@
 //! When a CLF method steps, and how it keeps `R`.
 
 use crate::{Error, Store, require};
+use core_linalg::state;
 
 /// The first updates come after this share of the samples so far, so that a start is not slow.
 const UPDATES_PER_AGE: usize = 8;
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Cadence {
     pub store: Store,
     pub interval: usize,
     pub steps: Option<usize>,
+    #[cfg_attr(feature = "serde", serde(skip))]
     age: usize,
+    #[cfg_attr(feature = "serde", serde(skip))]
     next: usize,
 }
+
+state!([] Cadence { age, next } if |cadence| cadence.age <= UPDATES_PER_AGE * cadence.interval);
 
 impl Default for Cadence {
     fn default() -> Self {

@@ -3,7 +3,7 @@
 use core::fmt::Debug;
 
 use core_linalg::clf::{self, Parabola};
-use core_linalg::{Real, Scalar, Simd, Vector, dispatch, kernels};
+use core_linalg::{Real, Scalar, Simd, Vector, dispatch, kernels, state};
 
 use super::cadence::Cadence;
 use super::window::{Window, check_regularization};
@@ -51,6 +51,8 @@ pub struct Plant<T: Scalar> {
     /// `ΔV` of the last step.
     change: f64,
 }
+
+state!([T: Scalar] Plant<T> { r, g, p, q, anchor, cost, change });
 
 impl<T: Scalar> Plant<T> {
     /// `R ← λ·R + x·xᴴ` and `g ← λ·g + x·conj(e)`: the equations with the new sample in them.
@@ -150,6 +152,8 @@ pub struct ClfSolver<T: Scalar, L> {
     cadence: Cadence,
     protection: Protection,
 }
+
+state!([T: Scalar, L] ClfSolver<T, L> { plant, cadence });
 
 impl<T: Scalar, L: Law> ClfSolver<T, L> {
     pub(super) fn new(

@@ -22,6 +22,7 @@ use crate::{Defaults, Error, Method, Observation, Shape};
 /// This is Algorithm 2.5 of Diene's thesis, with `R` updated before it is used. The thesis's
 /// PI-CLF is the same filter: its integrator state always equals `p`.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ConjugateGradient {
     window: Window,
     cadence: Cadence,
@@ -33,6 +34,8 @@ impl ConjugateGradient {
 }
 
 impl<T: Scalar> Method<T> for ConjugateGradient {
+    const NAME: &'static str = "cg";
+
     type Solver = ClfSolver<T, Self>;
 
     fn or_defaults(self, defaults: Defaults) -> Self {

@@ -12,6 +12,7 @@ use crate::{Defaults, Error, Method, Observation, Protection, Shape};
 /// It diverges unless `μ` is below 2 over the largest eigenvalue of `R`, and has no level guard.
 /// [`SteepestDescent`](crate::SteepestDescent) costs the same and needs no step.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FixedStepDescent {
     window: Window,
     step_size: f64,
@@ -27,6 +28,8 @@ impl FixedStepDescent {
 }
 
 impl<T: Scalar> Method<T> for FixedStepDescent {
+    const NAME: &'static str = "fixed-step-descent";
+
     type Solver = ClfSolver<T, Self>;
 
     fn or_defaults(self, defaults: Defaults) -> Self {

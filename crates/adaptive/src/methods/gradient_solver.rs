@@ -3,13 +3,13 @@
 use core::fmt::Debug;
 
 use core_linalg::kernels::{self, BLOCK, SlidingGram};
-use core_linalg::{Scalar, Simd, Vector};
+use core_linalg::{Scalar, Simd, State, Vector, state};
 use num_traits::Zero;
 
 use crate::{Block, Error, Levels, Observation, Protection, Shape, Solver};
 
 /// Chooses `μ`.
-pub trait StepRule<R>: Copy + Debug {
+pub trait StepRule<R>: Copy + Debug + State {
     /// `μ` for a regressor of energy `xᴴx`.
     fn step(self, energy: R) -> R;
 
@@ -36,6 +36,8 @@ pub struct GradientSolver<T: Scalar, Rule> {
     /// A block's `μ·e`.
     steps: [T; BLOCK],
 }
+
+state!([T: Scalar, Rule: State] GradientSolver<T, Rule> { rule, gram });
 
 impl<T: Scalar, Rule> GradientSolver<T, Rule> {
     pub(super) fn new(rule: Rule, shape: Shape) -> Self {

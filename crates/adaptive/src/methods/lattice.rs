@@ -2,7 +2,7 @@
 
 use core::iter::zip;
 
-use core_linalg::{Real, Scalar, Simd, Vector, dispatch, kernels};
+use core_linalg::{Real, Scalar, Simd, Vector, dispatch, kernels, state};
 use num_traits::{Float, one, zero};
 
 use super::window::{Window, window_setters};
@@ -30,6 +30,7 @@ const ENERGY_FLOOR: f64 = 1e-7;
 ///
 /// Unlike the other methods, it forgets the response at frequencies that the input has stopped exciting.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Lattice {
     window: Window,
 }
@@ -39,6 +40,8 @@ impl Lattice {
 }
 
 impl<T: Scalar> Method<T> for Lattice {
+    const NAME: &'static str = "lattice";
+
     type Solver = LatticeSolver<T>;
 
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
@@ -117,6 +120,10 @@ pub struct LatticeSolver<T: Scalar> {
     inverse_gamma: Vector<T::Real>,
     predictors: [Vector<T::Wide>; 4],
 }
+
+state!([T: Scalar] LatticeSolver<T> {
+    silent_for, start, has_start, kappa_f, kappa_b, h, b, k, forward, backward, inverse_backward, gamma
+} if |lattice| lattice.silent_for <= Some(lattice.b.len()));
 
 /// Replaces terms with `start` plus their running sum. Four at a time, the additions do not wait on each other.
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! LMS.
 
-use core_linalg::{Real, Scalar};
+use core_linalg::{Archive, Real, Scalar, State};
 
 use super::gradient_solver::{GradientSolver, StepRule};
 use crate::error::require_positive;
@@ -22,6 +22,7 @@ use crate::{Defaults, Error, Levels, LmsVariant, Method, Protection, Shape, Sign
 /// # Ok::<(), adaptive::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Lms {
     pub(crate) step_size: Option<f64>,
 }
@@ -56,6 +57,8 @@ impl Lms {
 }
 
 impl<T: Scalar> Method<T> for Lms {
+    const NAME: &'static str = "lms";
+
     type Solver = GradientSolver<T, LmsStep<T::Real>>;
 
     fn or_defaults(self, defaults: Defaults) -> Self {
@@ -75,6 +78,14 @@ impl<T: Scalar> Method<T> for Lms {
 pub enum LmsStep<R> {
     Fixed(f64),
     FromLevel { inverse: R },
+}
+
+impl<R: Real> State for LmsStep<R> {
+    fn transfer(&mut self, archive: &mut Archive) {
+        if let Self::FromLevel { inverse } = self {
+            inverse.transfer(archive);
+        }
+    }
 }
 
 impl<R: Real> StepRule<R> for LmsStep<R> {

@@ -1,6 +1,6 @@
 //! Leaky and sign LMS.
 
-use core_linalg::{Real, Scalar, Simd, Vector, kernels};
+use core_linalg::{Real, Scalar, Simd, Vector, kernels, state};
 use num_traits::{Float, Zero, one, zero};
 
 use super::gradient_solver::GradientSolver;
@@ -11,6 +11,7 @@ use crate::{
 
 /// Which factor of the update is replaced by its sign, part by part if it is complex.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Sign {
     /// The error, so that an impulse in the desired signal does no more harm than any other sample.
     Error,
@@ -25,6 +26,7 @@ pub enum Sign {
 /// With a given step size a sign is ±1, as in the textbooks. By default it is as large as what it replaces
 /// has typically been, so that the filter is free of scale.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct LmsVariant {
     lms: Lms,
     leakage: f64,
@@ -53,6 +55,8 @@ impl LmsVariant {
 }
 
 impl<T: Scalar> Method<T> for LmsVariant {
+    const NAME: &'static str = "lms-variant";
+
     type Solver = LmsVariantSolver<T>;
 
     fn or_defaults(self, defaults: Defaults) -> Self {
@@ -83,6 +87,8 @@ pub struct LmsVariantSolver<T: Scalar> {
     /// A mean of recent errors' sizes that impulses hardly move.
     error_size: T::Real,
 }
+
+state!([T: Scalar] LmsVariantSolver<T> { lms, error_size });
 
 #[inline(always)]
 fn signs<T: Scalar>(value: T, size: T::Real) -> T {

@@ -1,6 +1,6 @@
 //! NLMS.
 
-use core_linalg::{Real, Scalar};
+use core_linalg::{Real, Scalar, state};
 
 use super::gradient_solver::{GradientSolver, StepRule};
 use super::window::{check_regularization, protection_with};
@@ -13,6 +13,7 @@ use crate::{Defaults, Error, Levels, Method, Protection, Shape};
 /// would be as loud as the error, recent or lasting, so a regressor that is lost in the noise moves the
 /// weights little.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Nlms {
     pub(crate) step_size: Option<f64>,
     pub(crate) regularization: Option<f64>,
@@ -36,6 +37,8 @@ impl Nlms {
 }
 
 impl<T: Scalar> Method<T> for Nlms {
+    const NAME: &'static str = "nlms";
+
     type Solver = GradientSolver<T, NlmsStep<T::Real>>;
 
     fn or_defaults(self, defaults: Defaults) -> Self {
@@ -65,6 +68,8 @@ pub struct NlmsStep<R> {
     delta: R,
     protection: Protection,
 }
+
+state!([R: Real] NlmsStep<R> { delta });
 
 impl<R: Real> StepRule<R> for NlmsStep<R> {
     #[inline(always)]

@@ -4,7 +4,7 @@ use alloc::{vec, vec::Vec};
 use core::iter::zip;
 
 use core_linalg::kernels::{self, BLOCK, Pack, update_each};
-use core_linalg::{Fft, Real, Scalar, Simd, Vector, dispatch};
+use core_linalg::{Fft, Real, Scalar, Simd, Vector, dispatch, state};
 use num_traits::Float;
 
 use crate::{
@@ -34,6 +34,7 @@ const DRIFT: f64 = 0.02;
 /// By default each bin's step is a Kalman gain, which is large while the weights are uncertain and small in
 /// noise. One partition a frame, beside the first, is cleared of the wrap-around that its steps leave.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Partitioned {
     frame: Option<usize>,
     step_size: Option<f64>,
@@ -56,6 +57,8 @@ impl Partitioned {
 }
 
 impl<T: Scalar> Method<T> for Partitioned {
+    const NAME: &'static str = "partitioned";
+
     type Solver = PartitionedSolver<T>;
 
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
@@ -130,6 +133,10 @@ pub struct PartitionedSolver<T: Scalar> {
     error: Vector<T::Real>,
     total: Vector<T::Real>,
 }
+
+state!([T: Scalar] PartitionedSolver<T> {
+    levels, started, filled, turn, granted, weights, uncertainties, inputs, noise, power, quiet, head, recent, pending
+} if |solver| solver.filled <= solver.frame());
 
 impl<T: Scalar> PartitionedSolver<T> {
     fn frame(&self) -> usize {

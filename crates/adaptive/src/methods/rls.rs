@@ -1,7 +1,7 @@
 //! RLS.
 
 use core_linalg::kernels::{self, Hermitian, RankOne};
-use core_linalg::{Real, Scalar, Simd, Vector};
+use core_linalg::{Archive, Real, Scalar, Simd, State, Vector, state};
 use num_traits::{Float, one, zero};
 
 use super::window::{Window, window_setters};
@@ -28,6 +28,7 @@ const INSPECTION_INTERVAL: u32 = 8;
 /// within what the precision can hold. On input that excites every direction, the result is the
 /// textbook's.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rls {
     pub(crate) window: Window,
 }
@@ -37,6 +38,8 @@ impl Rls {
 }
 
 impl<T: Scalar> Method<T> for Rls {
+    const NAME: &'static str = "rls";
+
     type Solver = RlsSolver<T>;
 
     fn or_defaults(self, defaults: Defaults) -> Self {
@@ -70,6 +73,7 @@ impl<T: Scalar> Method<T> for Rls {
             trace: 0.0,
             conditioning: Conditioning::Unstarted,
             countdown: 0,
+            exact: true,
         })
     }
 }
@@ -97,7 +101,11 @@ pub struct RlsSolver<T: Scalar> {
     conditioning: Conditioning,
     /// Samples until the next inspection.
     countdown: u32,
+    /// Whether each sample since the start has counted in full, so that it can be taken back.
+    exact: bool,
 }
+
+state!([T: Scalar] RlsSolver<T> { max_novelty, inverse, scale, weight, last_u, trace, conditioning, countdown, exact });
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Conditioning {
@@ -105,6 +113,12 @@ enum Conditioning {
     Sound,
     /// `Q` is as ill-conditioned as the precision allows, and must not grow.
     AtLimit,
+}
+
+impl State for Conditioning {
+    fn transfer(&mut self, archive: &mut Archive) {
+        archive.choice(self, &[Self::Unstarted, Self::Sound, Self::AtLimit]);
+    }
 }
 
 impl<T: Scalar> RlsSolver<T> {
@@ -122,6 +136,7 @@ impl<T: Scalar> RlsSolver<T> {
     /// the novelty, which would make a sample count for less than [`Self::unlearn`] takes back.
     pub(super) fn restart_for(&mut self, energy: T::Real) {
         self.start(energy * Real::of(0.1 * self.channels as f64));
+        self.exact = true;
         self.max_novelty = T::Real::epsilon().sqrt().recip();
     }
 
@@ -140,11 +155,13 @@ impl<T: Scalar> RlsSolver<T> {
         (self.scale, self.weight) = (scale, -weight);
     }
 
-    /// Takes back a sample that was learned with `λ = 1`, unless rounding would decide what is left.
+    /// Takes back a sample that was learned with `λ = 1`, unless rounding would decide what is left. Once one
+    /// has stayed, all do.
     #[inline(always)]
     pub(super) fn unlearn<S: Simd>(&mut self, simd: S, w: &mut Vector<T>, x: &Vector<T>, d: T) {
         let left = one::<T::Real>() - self.multiply(simd, x);
-        let sound = left * self.max_novelty > one() && self.conditioning != Conditioning::Unstarted;
+        self.exact &= left * self.max_novelty > one() && left <= one();
+        let sound = self.exact;
         let ([y], c) = (kernels::dots(simd, w, [x]), if sound { -left.recip() } else { zero() });
         if sound {
             kernels::add_scaled(simd, w, (d - y).conj().scale(c), &self.u);
@@ -196,11 +213,12 @@ impl<T: Scalar> Solver<T> for RlsSolver<T> {
         let novelty = self.multiply(simd, x);
         if !(novelty >= zero() && novelty < Float::infinity()) {
             // Rounding has won after all. The weights are kept, and Q starts again.
-            self.conditioning = Conditioning::Unstarted;
+            (self.conditioning, self.exact) = (Conditioning::Unstarted, false);
             return;
         }
         // Q shrinks first for a regressor that is far from all before it.
         let shrink = if novelty > self.max_novelty { self.max_novelty / novelty } else { one() };
+        self.exact &= shrink == one();
         let c = shrink / (lambda + shrink * novelty);
         kernels::add_scaled(simd, w, gain.scale(c) * error.conj(), &self.u);
         let scale = shrink / lambda;
@@ -208,7 +226,7 @@ impl<T: Scalar> Solver<T> for RlsSolver<T> {
     }
 
     fn reset(&mut self) {
-        self.conditioning = Conditioning::Unstarted;
+        (self.conditioning, self.exact) = (Conditioning::Unstarted, true);
         if self.window.regularization.is_none() {
             self.max_novelty = Real::of(FIRST_RIDGE.recip());
         }

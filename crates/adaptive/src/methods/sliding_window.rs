@@ -2,7 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use core_linalg::{Real, Scalar, Simd, Vector, kernels};
+use core_linalg::{Real, Scalar, Simd, Vector, kernels, state};
 
 use super::rls::RlsSolver;
 use crate::{Error, Method, Observation, Protection, Rls, Shape, Solver, require};
@@ -17,6 +17,7 @@ const MAX_STORED: usize = 1 << 26;
 /// RLS starts afresh beside it, and takes over each time it has seen a whole window. A sample costs three
 /// times as much as one of RLS.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SlidingWindow {
     length: Option<usize>,
     regularization: Option<f64>,
@@ -38,6 +39,8 @@ impl SlidingWindow {
 }
 
 impl<T: Scalar> Method<T> for SlidingWindow {
+    const NAME: &'static str = "sliding";
+
     type Solver = SlidingWindowSolver<T>;
 
     fn solver(&self, shape: Shape) -> Result<Self::Solver, Error> {
@@ -75,6 +78,9 @@ pub struct SlidingWindowSolver<T: Scalar> {
     /// The largest `xᴴx` since the ring last came round.
     loudest: T::Real,
 }
+
+state!([T: Scalar] SlidingWindowSolver<T> { active, standby, standby_w, window, next, full, loudest }
+    if |solver| solver.next < solver.window.len());
 
 impl<T: Scalar> Solver<T> for SlidingWindowSolver<T> {
     #[inline(always)]

@@ -18,6 +18,7 @@ use crate::{Defaults, Error, Method, Observation, Shape};
 /// A sample costs as much as for [`ConjugateGradient`](crate::ConjugateGradient), which converges
 /// faster on coloured input. This is Algorithm 2.4 of Diene's thesis, but for the [`Direction`].
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SteepestDescent {
     window: Window,
     cadence: Cadence,
@@ -27,6 +28,7 @@ pub struct SteepestDescent {
 
 /// The function that each step of [`SteepestDescent`] lowers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Liapunov {
     /// `V = gᴴg`, which gives `α = qᴴg / qᴴq`.
     #[default]
@@ -37,6 +39,7 @@ pub enum Liapunov {
 
 /// The residual that [`SteepestDescent`] steps along.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Direction {
     /// The one that includes the new sample.
     #[default]
@@ -64,6 +67,8 @@ impl SteepestDescent {
 }
 
 impl<T: Scalar> Method<T> for SteepestDescent {
+    const NAME: &'static str = "sd";
+
     type Solver = ClfSolver<T, Self>;
 
     fn or_defaults(self, defaults: Defaults) -> Self {

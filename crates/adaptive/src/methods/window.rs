@@ -7,6 +7,7 @@ use crate::{Defaults, Error, Protection, Shape};
 
 /// The cost is `Σ λᵏ·|d − wᴴx|²` over the past, plus a ridge on `w` that fades with it.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Window {
     pub forgetting_factor: Option<f64>,
     pub regularization: Option<f64>,

@@ -44,7 +44,7 @@ fn the_steady_error_is_as_forecast() {
 
 #[test]
 fn the_learning_curve_is_as_forecast() {
-    fn check(method: impl Method<f64> + Predictable + Copy + Sync, first: usize) {
+    fn check(method: impl Method<f64> + Predictable + Copy, first: usize) {
         let (input, desired) = signals::<f64>(&mut Random::new(2), 200_000, 0.5);
         let design = Design::from_signals(&input, &desired, TAPS).unwrap();
         let measured = mean_curve(Ensemble { trials: 200, seed: 3 }.run(|random| {

@@ -114,7 +114,7 @@ fn the_default_equaliser_converges_on_multipath_at_any_gain() {
 
 #[test]
 fn every_solver_opens_the_eye_in_single_precision() {
-    fn check(method: impl Method<Complex32> + Copy + Sync, limit_db: f64) {
+    fn check(method: impl Method<Complex32> + Copy, limit_db: f64) {
         let evms = Ensemble { trials: 9, seed: 2 }.run(|random| {
             let link = Link::multipath(random, 2.0);
             let (_, samples) = transmit(random, &link, &Constellation::qpsk(), 4000, 30.0);

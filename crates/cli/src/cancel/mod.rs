@@ -100,8 +100,7 @@ pub fn run(options: &Options) -> Result<()> {
     );
     let tail = options.taps.map_or(Canceller::TAIL, |taps| f64::from(taps) / f64::from(rate));
     let plot = Plot::open(options.plot.as_deref())?;
-    // A bad name should not cost a whole pass.
-    Writer::open(options.output.as_deref(), "clean", layout, Some(1))?;
+    let mut writer = Writer::open(options.output.as_deref(), "clean", layout)?;
 
     let frames = survey(call, &mut surveys)?;
     let mut cancellers =
@@ -116,7 +115,6 @@ pub fn run(options: &Options) -> Result<()> {
     })?;
     cancellers.iter_mut().flatten().for_each(Canceller::rewind);
 
-    let mut writer = Writer::open(options.output.as_deref(), "clean", layout, Some(frames))?;
     let curve = cancel(Call::open(options)?, cancellers, writer.as_mut())?;
     let clipped_samples = writer.as_ref().map_or(0, Writer::clipped);
     let title = format!("Echo cancellation: {:.1} dB of reduction", curve.reduction_db());

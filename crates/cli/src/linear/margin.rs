@@ -6,11 +6,11 @@ use std::path::PathBuf;
 
 use adaptive::Complex64;
 use anyhow::{Result, ensure};
+use catalog::SolverName;
 use robustness::{Margins, Method};
 use serde::Serialize;
 use simulate::plot::{Chart, Curve};
 
-use super::MethodName;
 use crate::console::print_summary;
 use crate::read::{MatrixFile, Source};
 use crate::write::{Plot, check_targets, commit_files};
@@ -28,7 +28,7 @@ pub struct Options {
     matrix: PathBuf,
     /// A stationary one: jacobi, gauss-seidel, sor or richardson
     #[arg(long, ignore_case = true, hide_possible_values = true)]
-    method: MethodName,
+    method: SolverName,
     /// The relaxation [default: 1.5 for sor, 1 for richardson]
     #[arg(long)]
     omega: Option<f64>,

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use adaptive::{Complex64, Scalar};
 use anyhow::{Result, ensure};
+use catalog::SolverName;
 use robustness::{Driver, Method, Perturbation, Solver, Splitting};
 use serde::Serialize;
 use simulate::plot::{Chart, Curve};
 
-use super::MethodName;
 use crate::console::print_summary;
 use crate::format::{Layout, has_extension};
 use crate::read::{MatrixFile, Reader, Source};
@@ -35,7 +35,7 @@ pub struct Options {
     right: Option<Source>,
     /// How x moves
     #[arg(long, default_value = "cg", ignore_case = true)]
-    method: MethodName,
+    method: SolverName,
     /// The relaxation [default: 1.5 for sor, 1 for richardson]
     #[arg(long)]
     omega: Option<f64>,
@@ -128,9 +128,7 @@ fn solve<T: Scalar>(
 
     let (diagonal, mut solver);
     solver = Solver::new(method, &a, &b)?;
-    let definite =
-        matches!(options.method, MethodName::Cg | MethodName::Pi | MethodName::StandardCg);
-    if definite && !options.no_preconditioner {
+    if options.method.is_preconditioned() && !options.no_preconditioner {
         diagonal = Splitting::new(Method::Jacobi, &a)?;
         solver = solver.precondition(&diagonal)?;
     }
@@ -153,7 +151,8 @@ fn solve<T: Scalar>(
         failure @ Err(robustness::Error::NotConverged { .. }) => failure,
         answer => Ok(answer?),
     };
-    let file = output.zip(x.as_ref().ok()).map(|(output, x)| output.write(x)).transpose()?;
+    let file =
+        output.zip(x.as_ref().ok()).map(|(output, x)| output.write(x)).transpose()?.flatten();
     let (title, x_label, y_label) =
         ("Convergence".into(), "Step".into(), "log₁₀ of the relative residual".into());
     let curves = vec![Curve::line(method.to_string(), points)];
@@ -182,10 +181,10 @@ impl Output {
         }
         let layout =
             Layout { channels: 1, complex: T::IS_COMPLEX, double: true, bits: None, rate: None };
-        Writer::new(path, "x", layout, None).map(Self::Signal)
+        Writer::new(path, "x", layout).map(Self::Signal)
     }
 
-    fn write<T: Scalar>(self, x: &[T]) -> Result<Staged> {
+    fn write<T: Scalar>(self, x: &[T]) -> Result<Option<Staged>> {
         match self {
             Self::Signal(mut writer) => writer.write(x).and_then(|()| writer.finish()),
             Self::MatrixMarket(staged) => {
@@ -197,7 +196,7 @@ impl Output {
                         false => writeln!(file, "{:?}", x.re()),
                     })
                 })?;
-                Ok(staged)
+                Ok(Some(staged))
             }
         }
     }

@@ -9,6 +9,8 @@ use crate::format::Format;
 /// The most columns in a file. More usually means that time runs along the rows.
 const MAX_COLUMNS: usize = 4096;
 
+const STDIN: &str = "stdin";
+
 /// A file, and the columns wanted from it. None means all.
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -21,12 +23,13 @@ impl From<&str> for Source {
     /// follows a known extension.
     fn from(text: &str) -> Self {
         let mut colons = text.match_indices(':').map(|(at, _)| at);
-        match colons.find(|&at| Format::of(Path::new(&text[..at])).is_ok()) {
+        match colons.find(|&at| &text[..at] == STDIN || Format::of(Path::new(&text[..at])).is_ok())
+        {
             Some(at) if !Path::new(text).exists() => Self {
                 path: text[..at].into(),
                 columns: text[at + 1..].split(',').map(|name| name.trim().into()).collect(),
             },
-            _ => Self::whole(Path::new(text)),
+            _ => Self::whole(Path::new(if text == "-" { STDIN } else { text })),
         }
     }
 }
@@ -35,6 +38,10 @@ impl Source {
     /// All of a file.
     pub fn whole(path: &Path) -> Self {
         Self { path: path.into(), columns: Vec::new() }
+    }
+
+    pub fn is_pipe(&self) -> bool {
+        self.path == Path::new(STDIN)
     }
 
     /// The positions of the wanted columns among `count`. Each of the `headings` is a row with a

@@ -1,8 +1,11 @@
 //! Signals from files, a piece at a time.
 
 mod columns;
+mod encoding;
+mod flac;
 mod matrix_market;
 mod packed;
+mod pipe;
 mod sigmf;
 mod table;
 mod wav;
@@ -17,6 +20,7 @@ use crate::console::progress_bar;
 use crate::format::{Format, Layout};
 pub use columns::Source;
 pub use matrix_market::MatrixFile;
+pub use pipe::RawType;
 pub use table::{Column, Examples};
 
 /// One format's way of reading the chosen columns.
@@ -50,18 +54,37 @@ pub struct Reader {
 impl Reader {
     /// With `iq`, each two real columns make one complex channel.
     pub fn open(source: &Source, iq: bool) -> Result<Self> {
-        Self::try_open(source, iq).with_context(|| source.path.display().to_string())
+        let opened = Self::open_by_format(source);
+        opened
+            .and_then(|opened| Self::new(opened, source, iq))
+            .with_context(|| source.path.display().to_string())
     }
 
-    fn try_open(source: &Source, iq: bool) -> Result<Self> {
+    /// The same for standard input, which has `channels` of this type.
+    pub fn open_pipe(source: &Source, iq: bool, raw: RawType, channels: usize) -> Result<Self> {
+        pipe::open(source, raw, channels)
+            .and_then(|opened| Self::new(opened, source, iq))
+            .context("standard input")
+    }
+
+    fn open_by_format(source: &Source) -> Result<Opened> {
+        ensure!(!source.is_pipe(), "only `filter` reads standard input");
         let (file, format) = (open_file(&source.path)?, Format::of(&source.path)?);
-        let Opened { decoder, mut layout, frames } = match format {
+        match format {
+            Format::Flac => flac::open(file, source),
             Format::Wav => wav::open(file, source),
             Format::Table(_) => table::open(file, source),
             Format::Npy => packed::open_npy(file, source),
             Format::Raw(datatype) => packed::open_raw(file, source, datatype, 1),
             Format::SigMf => sigmf::open(source),
-        }?;
+        }
+    }
+
+    fn new(
+        Opened { decoder, mut layout, frames }: Opened,
+        source: &Source,
+        iq: bool,
+    ) -> Result<Self> {
         let paired = iq && !layout.complex;
         if paired {
             let count = layout.channels;
@@ -86,12 +109,16 @@ impl Reader {
         if !reader.layout.complex && reader.layout.channels == 2 {
             reader = Self::open(source, true)?;
         }
-        let (path, count) = (source.path.display(), reader.layout.channels);
+        reader.require_one_channel().map(|()| reader)
+    }
+
+    pub fn require_one_channel(&self) -> Result<()> {
+        let (path, count) = (self.source.path.display(), self.layout.channels);
         ensure!(
             count == 1,
             "{path} gives {count} columns, but one signal is needed; choose it as in {path}:1"
         );
-        Ok(reader)
+        Ok(())
     }
 
     /// Gives `consume` the rest of the file in pieces of whole frames.

@@ -1,4 +1,4 @@
-//! Binary arrays: NPY and raw samples.
+//! Binary arrays: NPY, raw samples and the body of a WAV file.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -7,86 +7,8 @@ use adaptive::Complex64;
 use anyhow::{Context, Result, bail, ensure};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
+use super::encoding::Encoding;
 use super::{BATCH, Decoder, Opened, Source, select};
-use crate::format::Layout;
-
-/// Appends the values of little-endian bytes.
-type Conversion = fn(&[u8], &mut Vec<Complex64>);
-
-/// How one number is stored.
-#[derive(Clone, Copy)]
-struct Encoding {
-    convert: Conversion,
-    size: usize,
-    complex: bool,
-    big_endian: bool,
-    /// Whether `f32` would lose digits.
-    double: bool,
-    /// What stands for zero, and for full scale.
-    zero: f64,
-    full_scale: f64,
-}
-
-/// The conversions of one number type: alone, and in pairs.
-macro_rules! conversions {
-    ($type:ty) => {
-        [
-            |bytes, values| {
-                let numbers =
-                    bytes.as_chunks().0.iter().map(|&bytes| <$type>::from_le_bytes(bytes));
-                values.extend(numbers.map(|number| Complex64::from(number as f64)));
-            },
-            |bytes, values| {
-                let (pairs, _) = bytes.as_chunks().0.as_chunks::<2>();
-                let part = |bytes| <$type>::from_le_bytes(bytes) as f64;
-                values.extend(pairs.iter().map(|&[re, im]| Complex64::new(part(re), part(im))));
-            },
-        ]
-    };
-}
-
-impl Encoding {
-    /// `kind` is `f`, `i` or `u`, and `part_size` is in bytes.
-    fn new(kind: char, part_size: usize, complex: bool, big_endian: bool) -> Option<Self> {
-        let conversions: [Conversion; 2] = match (kind, part_size) {
-            ('f', 4) => conversions!(f32),
-            ('f', 8) => conversions!(f64),
-            ('i', 1) => conversions!(i8),
-            ('i', 2) => conversions!(i16),
-            ('i', 4) => conversions!(i32),
-            ('i', 8) => conversions!(i64),
-            ('u', 1) => conversions!(u8),
-            ('u', 2) => conversions!(u16),
-            ('u', 4) => conversions!(u32),
-            ('u', 8) => conversions!(u64),
-            _ => return None,
-        };
-        let (convert, size) = (conversions[usize::from(complex)], part_size << u8::from(complex));
-        let double = part_size > if kind == 'f' { 4 } else { 2 };
-        Some(Self { convert, size, complex, big_endian, double, zero: 0.0, full_scale: 1.0 })
-    }
-
-    /// From a SigMF name such as `ci16_le`. Integers are a converter's, so their range becomes ±1.
-    fn named(datatype: &str) -> Option<Self> {
-        let (name, order) = datatype.split_once('_').unwrap_or((datatype, "le"));
-        let mut letters = name.chars();
-        let (form, kind, bits) =
-            (letters.next()?, letters.next()?, letters.as_str().parse::<u8>().ok()?);
-        let known = matches!((form, order), ('r' | 'c', "le" | "be")) && bits % 8 == 0;
-        let encoding =
-            Self::new(kind, usize::from(bits / 8), form == 'c', order == "be").filter(|_| known)?;
-        let half = 2f64.powi(i32::from(bits) - 1);
-        Some(match kind {
-            'i' => Self { full_scale: half, ..encoding },
-            'u' => Self { zero: half - 0.5, full_scale: half, ..encoding },
-            _ => encoding,
-        })
-    }
-
-    fn part_size(self) -> usize {
-        if self.complex { self.size / 2 } else { self.size }
-    }
-}
 
 struct Packed {
     file: File,
@@ -108,8 +30,7 @@ pub(super) fn open_raw(
     datatype: &str,
     channels: u64,
 ) -> Result<Opened> {
-    let encoding =
-        Encoding::named(datatype).with_context(|| format!("unknown datatype {datatype:?}"))?;
+    let encoding = Encoding::named(datatype)?;
     let (len, frame) =
         (file.metadata()?.len(), channels.max(1).saturating_mul(encoding.size as u64));
     ensure!(
@@ -144,7 +65,7 @@ pub(super) fn open_npy(mut file: File, source: &Source) -> Result<Opened> {
 }
 
 /// `file` stands at the first value.
-fn open(
+pub(super) fn open(
     mut file: File,
     source: &Source,
     encoding: Encoding,
@@ -159,13 +80,7 @@ fn open(
         "the file is cut short: it has {present} of its {promised} values"
     );
     let chosen = source.choose(width as usize, &[])?;
-    let layout = Layout {
-        channels: chosen.len(),
-        complex: encoding.complex,
-        double: encoding.double,
-        bits: None,
-        rate: None,
-    };
+    let layout = encoding.layout(chosen.len());
     let (width, next_row, bytes, values) = (width as usize, 0, Vec::new(), Vec::new());
     let packed =
         Packed { file, encoding, start, rows, width, by_column, chosen, next_row, bytes, values };
@@ -175,21 +90,11 @@ fn open(
 impl Packed {
     /// Appends `count` values to `self.values`, from the `first` in the file on.
     fn load(&mut self, first: u64, count: usize) -> Result<()> {
-        let Encoding { convert, size, big_endian, zero, full_scale, .. } = self.encoding;
+        let size = self.encoding.size;
         self.bytes.resize(count * size, 0);
         self.file.seek(SeekFrom::Start(self.start + first * size as u64))?;
         self.file.read_exact(&mut self.bytes)?;
-        if big_endian {
-            self.bytes.chunks_exact_mut(self.encoding.part_size()).for_each(<[u8]>::reverse);
-        }
-        let loaded = self.values.len();
-        convert(&self.bytes, &mut self.values);
-        if full_scale != 1.0 {
-            let zero = Complex64::new(zero, if self.encoding.complex { zero } else { 0.0 });
-            self.values[loaded..]
-                .iter_mut()
-                .for_each(|value| *value = (*value - zero) / full_scale);
-        }
+        self.encoding.decode(&mut self.bytes, &mut self.values);
         Ok(())
     }
 }

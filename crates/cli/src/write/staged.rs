@@ -17,6 +17,7 @@ pub struct Staged {
 
 impl Staged {
     pub fn new(target: &Path) -> Result<Self> {
+        ensure!(!is_pipe(target), "only `filter -o` writes to standard output; give a file");
         let mut builder = tempfile::Builder::new();
         builder.prefix(".liapunov-");
         // The default is for the owner alone. A new file should get what the umask allows.
@@ -64,6 +65,11 @@ fn resolve(target: &Path) -> Result<PathBuf> {
         let folder = folder.with_context(|| format!("the folder for {}", target.display()))?;
         Ok(folder.join(absolute.file_name().unwrap_or_default()))
     })
+}
+
+/// Whether `target` stands for standard output.
+pub fn is_pipe(target: &Path) -> bool {
+    target == Path::new("-")
 }
 
 /// Refuses outputs that would replace an input, each other, or something that is not a file.

@@ -107,3 +107,69 @@ fn integer_npy_keeps_its_values() {
         [-32768.0, 0.0, 32767.0].map(Scalar::cast::<f32>)
     );
 }
+
+/// 16-bit samples under a header with this start, byte order and format.
+fn riff(start: &str, tag: u16, channels: u16, samples: &[i16]) -> Vec<u8> {
+    let number = |value: usize, size: usize| {
+        let mut bytes = (value as u64).to_le_bytes()[..size].to_vec();
+        if start == "RIFX" {
+            bytes.reverse();
+        }
+        bytes
+    };
+    let (size, channels, long) = (2 * samples.len(), usize::from(channels), start == "RF64");
+    let mut bytes = [start.as_bytes(), &number(size + 48, 4), b"WAVE"].concat();
+    if long {
+        bytes.extend(
+            [b"ds64".into(), number(24, 4), number(0, 8), number(size, 8), number(0, 8)].concat(),
+        );
+    }
+    bytes.extend([b"note".into(), number(3, 4), b"odd\0fmt ".into()].concat());
+    let fields = [
+        (16, 4),
+        (tag.into(), 2),
+        (channels, 2),
+        (8000, 4),
+        (16_000 * channels, 4),
+        (2 * channels, 2),
+        (16, 2),
+    ];
+    bytes.extend(fields.into_iter().flat_map(|(value, size)| number(value, size)));
+    bytes.extend([b"data".into(), number(if long { u32::MAX as usize } else { size }, 4)].concat());
+    bytes.extend(samples.iter().flat_map(|&sample| number(sample as usize, 2)));
+    [&bytes[..], b"LIST\0\0\0\0"].concat()
+}
+
+#[test]
+fn wav_may_be_big_endian_or_rf64_and_have_many_channels() {
+    let (folder, samples) = (Folder::new(), (-64..64).collect::<Vec<i16>>());
+    for start in ["RIFF", "RIFX", "RF64"] {
+        folder.save("in.wav", riff(start, 1, 64, &samples));
+        convert(&folder, "in.wav:40", "copy.npy", 10);
+        assert_eq!(
+            folder.load_npy::<f32>("copy.npy"),
+            [-25.0 / 32768.0, 39.0 / 32768.0],
+            "{start}"
+        );
+    }
+    folder.save("in.wav", riff("RIFF", 7, 1, &samples));
+    let refusal = folder.filter("in.wav --predict 1 --taps 1").stderr;
+    assert!(String::from_utf8_lossy(&refusal).contains("µ-law is not read"));
+}
+
+#[test]
+fn flac_is_read_whole_or_refused() {
+    // 10,000 frames of 16 bits: n in the first channel, and −2n in the second.
+    let (folder, flac) = (Folder::new(), include_bytes!("ramps.flac"));
+    folder.save("in.FLAC", flac);
+    convert(&folder, "in.FLAC:2", "copy.npy", 20_000);
+    let expected: Vec<f32> = (0..10_000).map(|n| n as f32 / -16384.0).collect();
+    assert!(folder.load_npy::<f32>("copy.npy") == expected);
+
+    let mut damaged = flac.to_vec();
+    damaged[flac.len() - 30] ^= 1;
+    for bytes in [&damaged, &flac[..flac.len() - 30]] {
+        folder.save("in.flac", bytes);
+        assert_eq!(folder.filter("in.flac:1 in.flac:2 --taps 1").status.code(), Some(2));
+    }
+}

@@ -5,9 +5,11 @@ mod classify;
 mod echo;
 mod equalize;
 mod formats;
+mod identify;
 mod jobs;
 mod linear;
 mod refusals;
+mod streams;
 #[path = "../support/mod.rs"]
 mod support;
 mod tables;

@@ -42,7 +42,8 @@ fn every_dialect_gives_the_same_column() {
         .flat_map(u16::to_le_bytes)
         .collect::<Vec<_>>();
     assert_eq!(read::<f64>(&utf16, ":volts"), [1.5, -2.25, 0.03]);
-    assert_eq!(read::<f64>(b"\xb5s,volts\n0,1.5\n", ":volts"), [1.5]);
+    assert_eq!(read::<f64>(b"t;Gr\xf6\xdfe\n0;1,5\n", ":GRÖßE"), [1.5]);
+    assert_eq!(read::<f64>(b"\xb5s;Temp\xe9rature\n0;1,5\n", ":température"), [1.5]);
 }
 
 #[test]

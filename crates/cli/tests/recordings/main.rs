@@ -12,6 +12,7 @@ mod equalize;
 mod filter;
 #[path = "../support/mod.rs"]
 mod support;
+mod systems;
 
 use std::path::{Path, PathBuf};
 

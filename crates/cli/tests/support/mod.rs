@@ -18,9 +18,14 @@ impl Folder {
     }
 
     /// `arguments` are split at blanks.
-    pub fn run(&self, arguments: &str) -> Output {
+    pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_liapunov"));
-        command.current_dir(&self.0).args(arguments.split(' ')).output().unwrap()
+        command.current_dir(&self.0).args(arguments.split(' '));
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Output {
+        self.command(arguments).output().unwrap()
     }
 
     /// The summary of a run that must succeed.

@@ -116,6 +116,8 @@ fn read<T: Scalar, S: Simd>(simd: S, row: &[Register<T::Real, S>], part: usize) 
 #[derive(Clone, Debug)]
 pub struct LaneRows<T: Scalar>(Vector<T::Real>);
 
+crate::state!([T: Scalar] LaneRows<T> { 0 });
+
 impl<T: Scalar> LaneRows<T> {
     /// The lanes in a row: a cache line of real numbers.
     pub const WIDTH: usize = Vector::<T::Real>::PADDING;

@@ -35,6 +35,8 @@ pub struct SlidingGram<T: Scalar> {
     age: usize,
 }
 
+crate::state!([T: Scalar] SlidingGram<T> { carried, energies, loudest, age });
+
 impl<T: Scalar> SlidingGram<T> {
     /// How many elements a line must hold beyond the taps.
     pub const REACH: usize = 2 * BLOCK + Self::MARGIN;

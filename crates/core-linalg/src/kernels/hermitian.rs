@@ -42,6 +42,8 @@ pub struct Hermitian<T: Scalar> {
     factor: T::Real,
 }
 
+crate::state!([T: Scalar] Hermitian<T> { panels, factor });
+
 impl<T: Scalar> Hermitian<T> {
     /// How many columns are interleaved: as many as have room for their sums in registers.
     const GROUP: usize = if T::IS_COMPLEX { 2 } else { 4 };

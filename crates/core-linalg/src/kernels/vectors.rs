@@ -230,6 +230,8 @@ pub struct Level<R> {
     pub peak: R,
 }
 
+crate::state!([R: Real] Level<R> { energy, peak });
+
 impl<R: Real> Level<R> {
     /// The level of one sample.
     #[inline(always)]

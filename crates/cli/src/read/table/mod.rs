@@ -5,12 +5,13 @@ mod examples;
 mod survey;
 
 use std::fs::File;
-use std::io::{Cursor, Read};
+use std::io::{Cursor, Read, Seek};
 use std::path::PathBuf;
 
 use adaptive::Complex64;
 use anyhow::{Context, Result, bail, ensure};
-use encoding_rs_io::DecodeReaderBytes;
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{BATCH, Decoder, Opened, Source};
 use crate::format::Layout;
@@ -20,6 +21,16 @@ use survey::Survey;
 
 /// The bytes from which the table's form is worked out. They must hold its first row of data.
 const SURVEYED: usize = 1 << 18;
+
+/// The file as UTF-8.
+fn decoded(mut file: File) -> Result<impl Read> {
+    let (mut head, mut detector) = (Vec::new(), EncodingDetector::new(Iso2022JpDetection::Deny));
+    (&file).take(SURVEYED as u64).read_to_end(&mut head)?;
+    file.rewind()?;
+    detector.feed(&head, false);
+    let encoding = detector.guess(None, Utf8Detection::Allow);
+    Ok(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).bom_override(true).build(file))
+}
 
 /// The rows of data in a file.
 struct Table {
@@ -32,7 +43,7 @@ impl Table {
     /// `wanted` are the columns that the user named.
     fn new(file: File, wanted: &[String]) -> Result<Self> {
         let file_len = file.metadata()?.len();
-        let (mut text, mut head) = (DecodeReaderBytes::new(file), Vec::new());
+        let (mut text, mut head) = (decoded(file)?, Vec::new());
         text.by_ref().take(SURVEYED as u64).read_to_end(&mut head)?;
         let whole_lines = match head.len() {
             SURVEYED => (head.iter().rposition(|byte| b"\r\n".contains(byte)))
