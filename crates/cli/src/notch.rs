@@ -37,7 +37,7 @@ pub struct Options {
     /// Writes the signal without the hum
     #[arg(short, long, value_name = "CLEAN")]
     output: Option<PathBuf>,
-    /// Draws the level before and after, and the harmonics
+    /// Draws the level of what was removed, and the harmonics
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
     /// Prints the summary as one JSON object
@@ -75,7 +75,7 @@ pub fn run(options: &Options) -> Result<()> {
     let layout = Layout { rate: whole_rate.filter(|&rate| rate > 0), bits: None, ..reader.layout };
     let (mut notches, mut curve) = (vec![notch?; layout.channels], LearningCurve::default());
     let mut writer = Writer::open(options.output.as_deref(), "clean", layout)?;
-    let plot = Plot::open(options.plot.as_deref())?;
+    let (plot, mut removed) = (Plot::open(options.plot.as_deref())?, LearningCurve::default());
 
     reader.for_each(|frames: &[f64]| {
         let cleaned = frames
@@ -84,6 +84,11 @@ pub fn run(options: &Options) -> Result<()> {
             .map(|(&sample, k)| notches[k].step(sample));
         let clean = cleaned.collect::<Result<Vec<f64>, _>>().with_context(|| path.to_string())?;
         curve.extend_frames(frames, &clean, layout.channels);
+        if plot.is_some() {
+            let hum: Vec<f64> =
+                frames.iter().zip(&clean).map(|(signal, clean)| signal - clean).collect();
+            removed.extend_frames(&clean, &hum, layout.channels);
+        }
         writer.as_mut().map_or(Ok(()), |writer| writer.write(&clean))
     })?;
     ensure!(curve.samples() > 0, "{path} has no samples");
@@ -93,7 +98,7 @@ pub fn run(options: &Options) -> Result<()> {
         notches.iter().max_by(|a, b| rms(a).total_cmp(&rms(b))).context("there is no column")?;
     commit([writer], plot, || {
         vec![
-            curve.chart("Hum removal".into(), ["output", "signal"], layout.rate),
+            removed.chart("Hum removal".into(), ["removed", "output"], layout.rate),
             harmonics(&notches),
         ]
     })?;

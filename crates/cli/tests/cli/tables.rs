@@ -62,3 +62,25 @@ fn complex_values_read_as_numpy_and_matlab_write_them() {
         assert_eq!(read::<Complex64>(table.as_bytes(), ""), expected, "{table:?}");
     }
 }
+
+#[test]
+fn totals_and_grouped_thousands_are_named_and_not_misread() {
+    let folder = Folder::new();
+    for (table, command, cause) in [
+        (
+            "day,x\nMo,1\nTu,2\nTotal,3\n",
+            "filter t.csv:x --predict 1 --taps 1",
+            "line 4 is a summary",
+        ),
+        (
+            "x;y\n1.234,5;1\n2.345,6;2\n",
+            "notch t.csv --frequency 1 --rate 9",
+            "line 2, column 1 (x): \"1.234,5\" groups",
+        ),
+        ("x;y;k\n1 234;1;a\n2 345;2;b\n", "train t.csv --label k", "\"1 234\" groups"),
+    ] {
+        folder.save("t.csv", table);
+        let message = String::from_utf8(folder.run(command).stderr).unwrap();
+        assert!(message.contains(cause), "{message}");
+    }
+}

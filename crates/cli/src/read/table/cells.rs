@@ -77,6 +77,26 @@ impl Row {
         self.cells.iter().map(String::from_utf8_lossy)
     }
 
+    /// Whether it is a spreadsheet's summary, in English, French or German.
+    pub fn is_total(&self) -> bool {
+        let words = [
+            "total",
+            "totals",
+            "grand total",
+            "sum",
+            "mean",
+            "average",
+            "somme",
+            "moyenne",
+            "summe",
+            "gesamt",
+            "ergebnis",
+            "mittelwert",
+        ];
+        let first = self.cells[0].strip_suffix(b":").unwrap_or(&self.cells[0]);
+        words.iter().any(|word| first.eq_ignore_ascii_case(word.as_bytes()))
+    }
+
     pub fn is_comment(&self) -> bool {
         is_comment(&self.cells[0])
     }
@@ -89,6 +109,16 @@ pub fn is_comment(start: &[u8]) -> bool {
         b"#N/A" | b"#NV" | [b'#', b'A'..=b'Z', .., b'!' | b'?'] => start.contains(&b' '),
         _ => matches!(start, [b'#' | b'%', ..]),
     }
+}
+
+/// Whether it is like `1,234.5` or `1 234,5`: not read, but no word either.
+pub fn has_thousands(cell: &str) -> bool {
+    let marks = [',', '.', ' ', '\'', '\u{a0}', '\u{202f}'];
+    let groups: Vec<&str> = cell.trim_start_matches(['-', '+']).split(marks).collect();
+    let thousands = groups.get(1..groups.len().max(3) - 1).unwrap_or(&[""]);
+    (1..=3).contains(&groups[0].len())
+        && thousands.iter().all(|group| group.len() == 3)
+        && groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 /// A real number, or a complex one as NumPy and MATLAB write it.

@@ -15,7 +15,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{BATCH, Decoder, Opened, Source};
 use crate::format::Layout;
-use cells::{Rows, number};
+use cells::{Rows, has_thousands, number};
 pub use examples::{Column, Examples};
 use survey::Survey;
 
@@ -85,6 +85,9 @@ impl Table {
         let (cell, place) = (self.rows.row.cell(column), || self.place(column));
         match number(&cell, self.survey.decimal_comma) {
             None if cell.is_empty() => bail!("{} is empty", place()),
+            None if has_thousands(&cell) => {
+                bail!("{}: {cell:?} groups its thousands; save the table with no grouping", place())
+            }
             None => bail!("{}: {cell:?} is not a number", place()),
             Some(z) if !z.is_finite() => bail!("{}: {cell:?} is not a finite number", place()),
             Some(z) if z.im != 0.0 && !may_be_complex => {
@@ -123,6 +126,13 @@ pub(super) fn open(file: File, source: &Source) -> Result<Opened> {
 impl Decoder for Signal {
     fn decode(&mut self, samples: &mut Vec<Complex64>) -> Result<()> {
         while samples.len() < BATCH && self.table.advance()? {
+            let row = &self.table.rows.row;
+            ensure!(
+                !row.is_total(),
+                "line {} is a summary ({:?}), and not a sample; remove it",
+                row.line,
+                row.cell(0)
+            );
             for &column in &self.chosen {
                 samples.push(self.table.number(column, self.complex)?);
             }

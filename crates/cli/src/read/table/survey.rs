@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::cells::{BLANKS, Dialect, Row, Rows, is_comment, number};
+use super::cells::{BLANKS, Dialect, Row, Rows, has_thousands, is_comment, number};
 
 pub struct Survey {
     pub dialect: Dialect,
@@ -65,7 +65,9 @@ impl Survey {
         while let Some(row) = reader.next()? {
             rows.push(row.clone());
         }
-        let is_number = |cell: &str| number(cell, false).or_else(|| number(cell, true)).is_some();
+        let is_number = |cell: &str| {
+            number(cell, false).or_else(|| number(cell, true)).is_some() || has_thousands(cell)
+        };
         let has_number = |row: &Row| row.cells().any(|cell| is_number(&cell));
         let content = || rows.iter().filter(|row| !row.is_comment());
 
