@@ -38,8 +38,8 @@ impl BankMethod for Rls {
     }
 }
 
-/// Independent filters of one length, each in a SIMD lane: for sub-bands, channels or trials. With up to a few tens
-/// of taps it is several times as fast as a [`Filter`](crate::Filter) for each.
+/// Independent filters of one length, each in a SIMD lane: for sub-bands, channels or trials. It gains most over a
+/// [`Filter`](crate::Filter) for each with RLS of a few taps.
 ///
 /// By default each restarts after a quiet start, learns little in a lull, and keeps bursts out of its error. A
 /// `regularization` turns those rules off.
