@@ -3,7 +3,6 @@
 use alloc::string::String;
 use alloc::{format, vec::Vec};
 use core::fmt::Display;
-use core::marker::PhantomData;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use core_linalg::{Archive, State};
@@ -49,8 +48,6 @@ struct Saved<R: Resumable> {
     /// In Base64, with its CRC-32.
     state: String,
     checksum: u32,
-    #[serde(skip)]
-    of: PhantomData<R>,
 }
 
 fn version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
@@ -75,8 +72,7 @@ fn kind<'de, R: Resumable, D: Deserializer<'de>>(deserializer: D) -> Result<Stri
 pub fn serialize<R: Resumable, S: Serializer>(this: &R, serializer: S) -> Result<S::Ok, S::Error> {
     let (bytes, recipe) = (this.bytes(), this.recipe());
     let (state, checksum) = (BASE64_STANDARD.encode(&bytes), crc32fast::hash(&bytes));
-    Saved::<R> { version: VERSION, kind: R::kind(), recipe, state, checksum, of: PhantomData }
-        .serialize(serializer)
+    Saved::<R> { version: VERSION, kind: R::kind(), recipe, state, checksum }.serialize(serializer)
 }
 
 #[doc(hidden)]

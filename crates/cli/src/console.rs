@@ -8,8 +8,16 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 pub fn print_summary(summary: &(impl Serialize + Display), json: bool) -> Result<()> {
+    write_summary(std::io::stdout(), summary, json)
+}
+
+pub fn write_summary(
+    mut to: impl Write,
+    summary: &(impl Serialize + Display),
+    json: bool,
+) -> Result<()> {
     let text = if json { serde_json::to_string(summary)? } else { summary.to_string() };
-    Ok(writeln!(std::io::stdout(), "{text}")?)
+    Ok(writeln!(to, "{text}")?)
 }
 
 /// It shows only on a terminal.

@@ -23,6 +23,7 @@ pub struct ConstrainedFilter<T: Scalar, M: Method<T>> {
     isa: Isa,
     shape: Shape,
     line: DelayLine<T>,
+    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
     constraints: Constraints<T>,
     basis: Basis<T>,
     inner: Filter<T, M>,
@@ -174,11 +175,6 @@ impl<T: Scalar, M: Method<T>> ConstrainedFilter<T, M> {
     /// As [`Filter::set_gain`]. Only the step is perturbed, so the constraints still hold.
     pub fn set_gain(&mut self, gain: T) -> Result<(), Error> {
         Ok(self.inner.set_gain(gain)?)
-    }
-
-    /// The constraints that it keeps.
-    pub fn constraints(&self) -> &Constraints<T> {
-        &self.constraints
     }
 
     /// The samples processed since the filter was built or reset.

@@ -70,13 +70,12 @@ fn iterate<'py, T: Scalar + Element>(
     }
     let b = b.as_slice()?;
     let x = released(py, |watch| {
-        let (diagonal, perturbation) = (
-            scaled.then(|| Splitting::new(Method::Jacobi, a)),
-            Perturbation::constant(delta.cast())?,
-        );
-        let mut solver = Solver::new(method, a, b)?;
-        if let Some(diagonal) = &diagonal {
-            solver = solver.precondition(diagonal.as_ref().map_err(Clone::clone)?)?;
+        let perturbation = Perturbation::constant(delta.cast())?;
+        let (diagonal, mut solver);
+        solver = Solver::new(method, a, b)?;
+        if scaled {
+            diagonal = Splitting::new(Method::Jacobi, a)?;
+            solver = solver.precondition(&diagonal)?;
         }
         let usual = solver.driver();
         let driver = Driver {

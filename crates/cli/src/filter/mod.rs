@@ -9,7 +9,7 @@ mod state;
 use adaptive::{Complex32, Complex64};
 use anyhow::{Result, anyhow};
 
-use crate::console::print_summary;
+use crate::console::{print_summary, write_summary};
 use crate::write::{check_targets, is_pipe};
 pub use options::Options;
 use signals::Signals;
@@ -26,11 +26,7 @@ pub fn run(options: &Options) -> Result<()> {
         (true, true) => job::run::<Complex64>(options, signals),
     }?;
     if options.output.as_deref().is_some_and(is_pipe) {
-        eprintln!(
-            "{}",
-            if options.json { serde_json::to_string(&summary)? } else { summary.to_string() }
-        );
-        return Ok(());
+        return write_summary(std::io::stderr(), &summary, options.json);
     }
     print_summary(&summary, options.json)
 }

@@ -110,8 +110,7 @@ fn right_hand_side(source: &Source) -> Result<Vec<Complex64>> {
         return Ok(file.into_values());
     }
     let mut reader = Reader::open(source, false)?;
-    let count = reader.layout.channels;
-    ensure!(count == 1, "{path} has {count} columns; choose one, as in {path}:1");
+    reader.require_one_channel()?;
     reader.head(usize::MAX)
 }
 
