@@ -1,6 +1,6 @@
 //! The recent input, as one slice with the newest sample first.
 
-use core_linalg::kernels::{self, SlidingGram};
+use core_linalg::kernels::{self, BlockLms};
 use core_linalg::{Scalar, Simd, Vector, state};
 
 /// The recent frames of an input, for building filters of other kinds.
@@ -19,7 +19,7 @@ state!([T: Scalar] DelayLine<T> { buffer, head } if |line| line.head <= line.buf
 impl<T: Scalar> DelayLine<T> {
     /// A silent line for regressors of `weights` elements.
     pub fn new(weights: usize) -> Self {
-        let kept = weights + SlidingGram::<T>::REACH;
+        let kept = weights + BlockLms::<T>::REACH;
         // Room for as many again, so that a jump costs under one copy a sample.
         let head = kept.max(512);
         Self { buffer: Vector::zeros(head + kept), head, kept }
@@ -73,7 +73,21 @@ impl<T: Scalar> DelayLine<T> {
         }
     }
 
-    /// Takes back the last [`Self::extend`].
+    /// Adds one sample, moves `w ← w + c·x`, and returns `wᴴx` and `xᴴx` as they would be after a silent one.
+    #[inline(always)]
+    pub(crate) fn push_and_step<S: Simd>(
+        &mut self,
+        simd: S,
+        sample: T,
+        w: &mut Vector<T>,
+        c: T,
+    ) -> (T, T::Real) {
+        let ahead = kernels::step_and_look_ahead(simd, w, c, sample, self.open(2));
+        self.retract(1);
+        ahead
+    }
+
+    /// Takes back the last `count` samples.
     #[inline(always)]
     pub(crate) fn retract(&mut self, count: usize) {
         self.head += count;

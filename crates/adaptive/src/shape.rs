@@ -27,6 +27,7 @@ impl Shape {
     }
 
     /// The number of weights.
+    #[inline]
     pub fn weights(self) -> usize {
         self.taps.saturating_mul(self.channels)
     }
@@ -34,6 +35,7 @@ impl Shape {
     /// The samples that a filter remembers by default: ten for each weight, which costs
     /// 0.2 dB of excess error. A short filter gets more, so that its memory still spans the
     /// heartbeats or pitch pulses of a real recording.
+    #[inline]
     pub(crate) fn memory(self) -> f64 {
         10.0 * self.weights().max(32) as f64
     }

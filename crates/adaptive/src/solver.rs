@@ -52,12 +52,12 @@ impl Defaults {
 ///
 /// Mark the methods that take a [`Simd`] token `#[inline(always)]`.
 pub trait Solver<T: Scalar>: Clone + Debug + State {
-    /// Whether [`Self::update_block`] is implemented.
+    /// Whether [`Self::update_block`] is implemented and, unless the solver has a form of its own,
+    /// [`Self::gradient_step`].
     const HAS_BLOCK_FORM: bool = false;
 
-    /// Whether the solver keeps the weights in a form of its own, and filters for itself. It then gets only blocks,
-    /// with the desired samples in place of the errors. It starts from `w`, and moves it only in
-    /// [`Self::write_weights`].
+    /// Whether the solver keeps the weights in a form of its own, and so gets only blocks. It starts from `w`, and
+    /// moves it only in [`Self::write_weights`].
     const HAS_OWN_FORM: bool = false;
 
     /// Whether bad weights linger so long that it is quicker to start again from zero.
@@ -84,8 +84,13 @@ pub trait Solver<T: Scalar>: Clone + Debug + State {
         }
     }
 
-    /// Learns from a block as if sample by sample, or changes neither `w` nor the errors and
-    /// returns `false`.
+    /// The `c` of the update `w ← w + c·x`, for a solver that has a block form but no form of its own. The filter
+    /// makes such a step itself.
+    fn gradient_step(&self, _energy: T::Real, _error: T, _gain: T) -> T {
+        T::zero()
+    }
+
+    /// Filters a block and learns from it, as if sample by sample, or leaves `w` and returns `false`.
     fn update_block<S: Simd>(&mut self, _simd: S, _w: &mut Vector<T>, _block: Block<T>) -> bool {
         false
     }
@@ -136,9 +141,9 @@ pub struct Block<'a, T: Scalar> {
     pub line: &'a [T],
     /// How many there are.
     pub samples: usize,
-    /// On entry the errors of the present weights; on return those of adapting weights.
+    /// The desired samples on entry, and the errors on return.
     pub errors: &'a mut [T; BLOCK],
-    /// As in [`Observation`].
+    /// As in [`Observation`]. It is real, unless the solver has a form of its own.
     pub gain: T,
     /// As in [`Observation`].
     pub skipped: usize,

@@ -23,6 +23,8 @@ pub trait Element: Sized {
     fn lanes_sub<S: Simd>(simd: S, operands: [Self::Register<S>; 2]) -> Self::Register<S>;
     fn lanes_div<S: Simd>(simd: S, operands: [Self::Register<S>; 2]) -> Self::Register<S>;
     fn lanes_max<S: Simd>(simd: S, operands: [Self::Register<S>; 2]) -> Self::Register<S>;
+    fn lanes_min<S: Simd>(simd: S, operands: [Self::Register<S>; 2]) -> Self::Register<S>;
+    fn lanes_where_above<S: Simd>(simd: S, operands: [Self::Register<S>; 3]) -> Self::Register<S>;
     fn lanes_sqrt<S: Simd>(simd: S, a: Self::Register<S>) -> Self::Register<S>;
     fn lanes_mul_add<S: Simd>(simd: S, operands: [Self::Register<S>; 3]) -> Self::Register<S>;
     fn lanes_negated_mul_add<S: Simd>(
@@ -41,7 +43,8 @@ macro_rules! element {
     ($real:ty, $register:ident, $splat:ident, $splat_pair:ident, $swap:ident,
      $add:ident, $mul:ident, $sub:ident, $div:ident, $sqrt:ident,
      $max:ident, $mul_add:ident, $sum:ident, $sum_pairs:ident, $largest:ident,
-     $negated_mul_add:ident, $complex_mul:ident, $conjugate_mul:ident) => {
+     $negated_mul_add:ident, $complex_mul:ident, $conjugate_mul:ident,
+     $min:ident, $above:ident, $select:ident) => {
         impl Element for $real {
             type Register<S: Simd> = S::$register;
 
@@ -82,6 +85,14 @@ macro_rules! element {
                 simd.$max(a, b)
             }
             #[inline(always)]
+            fn lanes_min<S: Simd>(simd: S, [a, b]: [S::$register; 2]) -> S::$register {
+                simd.$min(a, b)
+            }
+            #[inline(always)]
+            fn lanes_where_above<S: Simd>(simd: S, [a, b, c]: [S::$register; 3]) -> S::$register {
+                simd.$select(simd.$above(a, b), c, Zeroable::zeroed())
+            }
+            #[inline(always)]
             fn lanes_mul_add<S: Simd>(simd: S, [a, b, c]: [S::$register; 3]) -> S::$register {
                 // pulp's portable register insists on a true fused operation, a slow library call.
                 if TypeId::of::<S>() == TypeId::of::<Scalar128b>() {
@@ -95,7 +106,11 @@ macro_rules! element {
                 simd: S,
                 [a, b, c]: [S::$register; 3],
             ) -> S::$register {
-                simd.$negated_mul_add(a, b, c)
+                if TypeId::of::<S>() == TypeId::of::<Scalar128b>() {
+                    simd.$sub(c, simd.$mul(a, b))
+                } else {
+                    simd.$negated_mul_add(a, b, c)
+                }
             }
             #[inline(always)]
             fn lanes_complex_mul<S: Simd>(simd: S, [a, b]: [S::$register; 2]) -> S::$register {
@@ -125,12 +140,14 @@ macro_rules! element {
 element!(f32, f32s, splat_f32s, splat_c32s, swap_re_im_c32s,
     add_f32s, mul_f32s, sub_f32s, div_f32s, sqrt_f32s,
     max_f32s, mul_add_e_f32s, reduce_sum_f32s, reduce_sum_c32s, reduce_max_f32s,
-    negate_mul_add_e_f32s, mul_e_c32s, conj_mul_e_c32s);
+    negate_mul_add_e_f32s, mul_e_c32s, conj_mul_e_c32s,
+    min_f32s, greater_than_f32s, select_f32s);
 #[rustfmt::skip]
 element!(f64, f64s, splat_f64s, splat_c64s, swap_re_im_c64s,
     add_f64s, mul_f64s, sub_f64s, div_f64s, sqrt_f64s,
     max_f64s, mul_add_e_f64s, reduce_sum_f64s, reduce_sum_c64s, reduce_max_f64s,
-    negate_mul_add_e_f64s, mul_e_c64s, conj_mul_e_c64s);
+    negate_mul_add_e_f64s, mul_e_c64s, conj_mul_e_c64s,
+    min_f64s, greater_than_f64s, select_f64s);
 
 pub type Register<T, S> = <<T as Scalar>::Real as Element>::Register<S>;
 
@@ -187,6 +204,26 @@ impl<T: Scalar, S: Simd> Lanes<T, S> {
         pod_read_unaligned(cast_slice(&values[at..at + Self::COUNT]))
     }
 
+    /// `y − a·b` for single numbers, fused where the processor can.
+    #[inline(always)]
+    pub fn less_product(self, y: T, a: T, b: T) -> T {
+        let re = self.less_real_product(y.re(), a.re(), b.re());
+        if !T::IS_COMPLEX {
+            return T::from_real(re);
+        }
+        let im = self.less_real_product(y.im(), a.re(), b.im());
+        T::from_parts(
+            self.less_real_product(re, -a.im(), b.im()),
+            self.less_real_product(im, a.im(), b.re()),
+        )
+    }
+
+    /// The compiler keeps only the one lane. Without `std`, a plain `mul_add` would be a library call.
+    #[inline(always)]
+    fn less_real_product(self, y: T::Real, a: T::Real, b: T::Real) -> T::Real {
+        cast_slice(&[self.mul_add(self.splat(-a), self.splat(b), self.splat(y))])[0]
+    }
+
     /// Writes a register at any position.
     #[inline(always)]
     pub fn store(self, values: &mut [T], at: usize, a: Register<T, S>) {
@@ -240,6 +277,28 @@ impl<T: Scalar, S: Simd> Lanes<T, S> {
         c: Register<T, S>,
     ) -> Register<T, S> {
         T::Real::lanes_mul_add(self.0, [a, b, c])
+    }
+
+    /// `c − a·b`, lane by lane.
+    #[inline(always)]
+    pub fn negated_mul_add(
+        self,
+        a: Register<T, S>,
+        b: Register<T, S>,
+        c: Register<T, S>,
+    ) -> Register<T, S> {
+        T::Real::lanes_negated_mul_add(self.0, [a, b, c])
+    }
+
+    #[inline(always)]
+    pub fn min(self, a: Register<T, S>, b: Register<T, S>) -> Register<T, S> {
+        T::Real::lanes_min(self.0, [a, b])
+    }
+
+    /// 1 where `a > b`, and 0 elsewhere.
+    #[inline(always)]
+    pub fn above(self, a: Register<T, S>, b: Register<T, S>) -> Register<T, S> {
+        T::Real::lanes_where_above(self.0, [a, b, self.splat(one())])
     }
 
     #[inline(always)]
@@ -318,6 +377,18 @@ impl<T: Scalar, S: Simd> Lanes<T, S> {
         self.add_imaginary_product(self.mul_add(x, re, y), im, x)
     }
 
+    /// The same with a shorter wait for `c`, but more work for each `x`.
+    #[inline(always)]
+    pub fn add_late_product(
+        self,
+        y: Register<T, S>,
+        [re, im]: Factor<T, S>,
+        x: Register<T, S>,
+    ) -> Register<T, S> {
+        let y = self.mul_add(x, re, y);
+        if T::IS_COMPLEX { self.mul_add(self.times_i(x), im, y) } else { y }
+    }
+
     #[inline(always)]
     fn add_imaginary_product(
         self,
@@ -331,6 +402,21 @@ impl<T: Scalar, S: Simd> Lanes<T, S> {
         self.mul_add(T::Real::lanes_swap(self.0, x), self.mul(im, self.minus_plus()), y)
     }
 
+    /// `conj(a)·x − conj(b)·z`.
+    #[inline(always)]
+    pub fn conjugate_difference(
+        self,
+        (a, x): (T, Register<T, S>),
+        (b, z): (T, Register<T, S>),
+    ) -> Register<T, S> {
+        let ([a_re, a_im], [b_re, b_im]) = (self.factor(a), self.factor(b));
+        let sum = self.negated_mul_add(z, b_re, self.mul(x, a_re));
+        if !T::IS_COMPLEX {
+            return sum;
+        }
+        self.mul_add(self.times_i(z), b_im, self.negated_mul_add(self.times_i(x), a_im, sum))
+    }
+
     /// Adds `c·x`, the `nth` term, to a sum that [`Self::total`] finishes.
     #[inline(always)]
     pub fn add_term(self, sum: &mut Partial<T, S>, nth: usize, c: Factor<T, S>, x: Register<T, S>) {
@@ -341,17 +427,30 @@ impl<T: Scalar, S: Simd> Lanes<T, S> {
         }
     }
 
+    /// The sum of two running sums.
+    #[inline(always)]
+    pub fn merge(self, a: Partial<T, S>, b: Partial<T, S>) -> Partial<T, S> {
+        [self.add(a[0], b[0]), self.add(a[1], b[1])]
+    }
+
     /// `Σ c·x` over the terms added.
     #[inline(always)]
     pub fn total(self, [a, b]: Partial<T, S>) -> Register<T, S> {
-        self.add(a, if T::IS_COMPLEX { self.times_i(b) } else { b })
+        if T::IS_COMPLEX {
+            self.mul_add(T::Real::lanes_swap(self.0, b), self.minus_plus(), a)
+        } else {
+            self.add(a, b)
+        }
     }
 
     /// `Σ conj(c)·x` over the terms added.
     #[inline(always)]
     pub fn conjugate_total(self, [a, b]: Partial<T, S>) -> Register<T, S> {
-        let negated = self.mul(b, self.splat(-one::<T::Real>()));
-        self.total([a, if T::IS_COMPLEX { negated } else { b }])
+        if !T::IS_COMPLEX {
+            return self.add(a, b);
+        }
+        let plus_minus = Element::lanes_alternate(self.0, one(), -one::<T::Real>());
+        self.mul_add(T::Real::lanes_swap(self.0, b), plus_minus, a)
     }
 
     /// Adds `aᴴb` to a sum that [`Self::dot_total`] finishes. Real data uses one register.

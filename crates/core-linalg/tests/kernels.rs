@@ -5,7 +5,7 @@
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
-use core_linalg::kernels::{self, BLOCK, Hermitian, RankOne, SlidingGram};
+use core_linalg::kernels::{self, BLOCK, BlockLms, Hermitian, RankOne};
 use core_linalg::{Complex32, Complex64, Isa, Real, Scalar, Simd, Vector, WithSimd};
 use num_traits::Float;
 use rand_chacha::ChaCha8Rng;
@@ -126,6 +126,14 @@ impl Check for Vectors {
         assert_close(&[output], [dot(&ys, &regressor)], len);
         assert_close(&[energy], [dot(&regressor, &regressor)], len);
 
+        let (mut line, mut w) = (window.clone(), y.clone());
+        let (output, energy) = kernels::step_and_look_ahead(simd, &mut w, b, a, &mut line[2..]);
+        assert_eq!(line[3], a);
+        let moved: Vec<C> = (0..len).map(|i| ys[i] + b.cast::<C>() * regressor[i]).collect();
+        assert_close(&[output], [dot(&moved[1..], &regressor)], 2 * len);
+        assert_close(&[energy], [dot(&regressor[..len - 1], &regressor)], len);
+        assert_vector(&w, moved, 2);
+
         let mut scratch = data.vector(2 * len + Vector::<T>::PADDING);
         for by in 0..=len {
             kernels::rotate(simd, &mut out, &x, by, &mut scratch);
@@ -224,27 +232,26 @@ impl Check for Sweep {
 
     fn check<T: Scalar, S: Simd>(simd: S, data: &mut Data<T>, taps: usize) {
         let mut newest = BLOCK * (BLOCK + 1) / 2;
-        let mut line = data.vector(newest + taps + SlidingGram::<T>::REACH);
+        let mut line = data.vector(newest + taps + BlockLms::<T>::REACH);
         // An offset keeps a one-tap regressor from fading by chance.
         line.iter_mut().for_each(|x| *x = (*x + T::one() + T::one()).scale(Real::of(0.3)));
-        let mut gram = SlidingGram::new(taps);
+        let mut blocks = BlockLms::default();
         let step = |energy: f64| 0.5 / (1.0 + energy);
         for count in 1..=BLOCK {
             newest -= count;
-            assert!(gram.slide(simd, &line[newest..], count));
-            let [mut errors, mut k] = [(); 2].map(|()| [(); BLOCK].map(|()| data.scalar()));
-            let (line, mut plain) = (wide(&line[newest..]), wide(&errors[..count]));
-            gram.sweep(simd, count, &mut errors, &mut k, |energy| step(energy.wide()).cast());
+            let (mut w, mut errors) = (data.vector(taps), [(); BLOCK].map(|()| data.scalar()));
+            let (mut plain_w, mut plain) = (wide(&w), wide(&errors[..count]));
+            let rounded = |energy: T::Real| Real::of(step(energy.wide()));
+            assert!(blocks.adapt(simd, &mut w, &line[newest..], count, &mut errors, rounded));
 
-            let (mut w, mut plain_k) = (vec![C::ZERO; taps], vec![C::ZERO; count]);
             for m in (0..count).rev() {
-                let x = &line[m..m + taps];
-                plain[m] -= dot(&w, x);
-                plain_k[m] = plain[m] * step(dot(x, x).re);
-                w.iter_mut().zip(x).for_each(|(w, x)| *w += plain_k[m].conj() * x);
+                let x = wide(&line[newest + m..][..taps]);
+                plain[m] -= dot(&plain_w, &x);
+                let k = plain[m] * step(dot(&x, &x).re);
+                plain_w.iter_mut().zip(x).for_each(|(w, x)| *w += k.conj() * x);
             }
             assert_close(&errors[..count], plain, 4 * BLOCK);
-            assert_close(&k[..count], plain_k, 4 * BLOCK);
+            assert_vector(&w, plain_w, 4 * BLOCK);
         }
     }
 }

@@ -21,6 +21,8 @@ pub enum Law {
 /// The rows of [`Group::levels`]: means of `xᴴx`, `|d|²` and `|e|²` over the samples that taught something, their
 /// count, the recent mean of `|e|²`, and the fading peak of `|d|²`.
 const LEVELS: usize = 6;
+/// The samples that are turned into lanes at a time.
+const TILE: usize = 16;
 
 #[derive(Clone, Debug)]
 pub struct Group<T: Scalar> {
@@ -30,7 +32,8 @@ pub struct Group<T: Scalar> {
     /// The regularisation that the user gave, which turns the rules off.
     pub ridge: Option<f64>,
     levels: LaneRows<T::Real>,
-    /// The desired samples, and then the errors.
+    /// A tile of the input, and one of the desired samples, which become the errors.
+    inputs: LaneRows<T>,
     values: LaneRows<T>,
 }
 
@@ -45,7 +48,8 @@ impl<T: Scalar> Group<T> {
             taps,
             ridge,
             levels: LaneRows::zeros(LEVELS),
-            values: LaneRows::zeros(1),
+            inputs: LaneRows::zeros(TILE),
+            values: LaneRows::zeros(TILE),
         };
         group.reset();
         group
@@ -61,14 +65,22 @@ impl<T: Scalar> Group<T> {
     pub fn process(&mut self, len: usize, input: &[T], desired: &[T], error: &mut [T]) -> bool {
         let (group, out) = (&mut *self, &mut *error);
         dispatch!(<T> |simd, group: &'a mut Group<T>, len: usize, input: &'a [T], desired: &'a [T], out: &'a mut [T]| -> () {
-            let count = desired.len() / len;
-            for n in 0..len {
-                group.lanes.push((0..count).map(|lane| input[lane * len + n]));
-                (0..count).for_each(|lane| group.values.set_lane(0, lane, desired[lane * len + n]));
-                for part in 0..LaneRows::<T>::parts(simd) {
-                    group.step(simd, part);
+            for start in (0..len).step_by(TILE) {
+                let tile = start..len.min(start + TILE);
+                for (lane, (x, d)) in input.chunks_exact(len).zip(desired.chunks_exact(len)).enumerate() {
+                    group.inputs.write_lane(lane, &x[tile.clone()]);
+                    group.values.write_lane(lane, &d[tile.clone()]);
                 }
-                (0..count).for_each(|lane| out[lane * len + n] = group.values.lane(0, lane));
+                for row in 0..tile.len() {
+                    group.lanes.x.shift();
+                    for part in 0..LaneRows::<T>::parts(simd) {
+                        group.lanes.x.set(0, part, group.inputs.get(simd, row, part));
+                        group.step(simd, row, part);
+                    }
+                }
+                for (lane, e) in out.chunks_exact_mut(len).enumerate() {
+                    group.values.read_lane(lane, &mut e[tile.clone()]);
+                }
             }
         });
         let sound = crate::error::all_within(error, Float::max_value());
@@ -80,7 +92,7 @@ impl<T: Scalar> Group<T> {
     }
 
     #[inline(always)]
-    fn step<S: Simd>(&mut self, simd: S, part: usize) {
+    fn step<S: Simd>(&mut self, simd: S, row: usize, part: usize) {
         let splat = |value: f64| Pack::<T::Real, S>::splat(simd, value);
         let (one, taps, fading) =
             (splat(1.0), self.taps as f64, Shape::from(self.taps).memory().recip());
@@ -89,7 +101,7 @@ impl<T: Scalar> Group<T> {
             *level = kept.re;
         }
         let [input, desired, error, count, recent, peak] = levels;
-        let (d, (y, energy)) = (self.values.get(simd, 0, part), self.lanes.output(simd, part));
+        let (d, (y, energy)) = (self.values.get(simd, row, part), self.lanes.output(simd, part));
 
         // The first sound starts a filter. So does a leap in the input, if it has learned nothing but noise.
         let (first, heard) =
@@ -163,6 +175,6 @@ impl<T: Scalar> Group<T> {
         } else {
             e.abs2().above(peak * splat(BURST * BURST))
         };
-        self.values.set(0, part, d - y.scale(kept * (one - burst)));
+        self.values.set(row, part, d - y.scale(kept * (one - burst)));
     }
 }

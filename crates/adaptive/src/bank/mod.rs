@@ -15,6 +15,10 @@ pub use lanes::{FilterLanes, Kalman};
 /// The most scalars of state: 1 GB at most.
 const MAX_STATE: usize = 1 << 26;
 
+fn are_samples<T: Scalar>(values: &[T]) -> bool {
+    all_within(values, Real::SAMPLE_LIMIT)
+}
+
 /// A method that runs in lanes: [`Nlms`] or [`Rls`], with their own parameters.
 pub trait BankMethod {
     #[doc(hidden)]
@@ -82,7 +86,7 @@ impl<T: Scalar> Bank<T> {
     pub fn new(filters: usize, taps: usize, method: impl BankMethod) -> Result<Self, Error> {
         require("the number of filters", filters as f64, filters > 0, "at least 1")?;
         let (law, ridge) = method.law::<T>(Shape::from(taps).check()?.taps)?;
-        let each = 16
+        let each = 48
             + 3 * taps
             + if let Law::Rls { .. } = law { taps.saturating_mul(taps) / 2 } else { 0 };
         if filters.max(Self::WIDTH).saturating_mul(each) > MAX_STATE {
@@ -101,7 +105,7 @@ impl<T: Scalar> Bank<T> {
     ///
     /// If a sample is refused, none has been processed.
     pub fn process(&mut self, input: &[T], desired: &[T], error: &mut [T]) -> Result<(), Error> {
-        let Some(len) = self.check(input, desired, error)? else { return Ok(()) };
+        let Some(len) = self.check(input, desired, error, are_samples)? else { return Ok(()) };
         let size = Self::WIDTH * len;
         let jobs = self
             .groups
@@ -123,7 +127,8 @@ impl<T: Scalar> Bank<T> {
         error: &mut [T],
     ) -> Result<(), Error> {
         use rayon::prelude::*;
-        let Some(len) = self.check(input, desired, error)? else { return Ok(()) };
+        let in_parallel = |values: &[T]| values.par_chunks(1 << 15).all(are_samples);
+        let Some(len) = self.check(input, desired, error, in_parallel)? else { return Ok(()) };
         let size = Self::WIDTH * len;
         let jobs = (
             &mut self.groups,
@@ -155,13 +160,19 @@ impl<T: Scalar> Bank<T> {
     }
 
     /// The samples for each filter, if there are any.
-    fn check(&self, input: &[T], desired: &[T], error: &[T]) -> Result<Option<usize>, Error> {
+    fn check(
+        &self,
+        input: &[T],
+        desired: &[T],
+        error: &[T],
+        are_samples: impl Fn(&[T]) -> bool,
+    ) -> Result<Option<usize>, Error> {
         let len = desired.len().div_ceil(self.filters);
         for (name, values) in [("desired", desired), ("input", input), ("error", error)] {
             check_length(name, values, len * self.filters)?;
         }
         for (signal, values) in [(Signal::Input, input), (Signal::Desired, desired)] {
-            if !all_within(values, Real::SAMPLE_LIMIT) {
+            if !are_samples(values) {
                 let sample = |k: usize| self.position + (k % len) as u64;
                 values
                     .iter()

@@ -34,6 +34,8 @@ pub struct Filter<T: Scalar, M: Method<T>> {
     /// Scratch: the regressor, and a block's errors.
     x: Vector<T>,
     errors: Vector<T>,
+    /// `wᴴx` and `xᴴx` for the next sample if it is silent, where the last step has worked them out.
+    ahead: Option<(T, T::Real)>,
     /// Whether the solver's own form is ahead of `w`.
     stale: bool,
     gain: T,
@@ -45,7 +47,7 @@ pub struct Filter<T: Scalar, M: Method<T>> {
     block_end: u64,
 }
 
-state!([T: Scalar, M: Method<T>] Filter<T, M> { line, w, solver, guard, stale, gain, frozen, position, skipped, block_end }
+state!([T: Scalar, M: Method<T>] Filter<T, M> { line, w, solver, guard, ahead, stale, gain, frozen, position, skipped, block_end }
     if |filter| crate::error::all_within(&filter.w, Float::max_value()));
 
 #[cfg(feature = "serde")]
@@ -69,6 +71,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
             solver,
             x: Vector::zeros(shape.weights()),
             errors: Vector::zeros(BLOCK),
+            ahead: None,
             stale: false,
             gain: T::one(),
             frozen: false,
@@ -203,6 +206,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
     /// Takes a sample into the delay line, and learns nothing from it.
     pub(crate) fn skip(&mut self, input: T) {
         self.line.push(&[input]);
+        self.ahead = None;
         (self.position, self.skipped) = (self.position + 1, self.skipped.saturating_add(1));
     }
 
@@ -220,7 +224,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         self.w.clear();
         self.solver.reset();
         self.guard.reset();
-        self.stale = false;
+        (self.ahead, self.stale) = (None, false);
         self.skipped = self.shape.taps;
     }
 }

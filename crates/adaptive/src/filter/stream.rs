@@ -2,7 +2,7 @@
 
 use core_linalg::kernels::{self, Level};
 use core_linalg::{Real, Scalar, Simd, WithSimd};
-use num_traits::Float;
+use num_traits::{Float, Zero};
 
 use super::Filter;
 use crate::guard::Measured;
@@ -81,32 +81,63 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
             self.interrupt(input);
         }
 
-        if M::Solver::HAS_OWN_FORM && self.is_adapting() {
-            self.line.push(frame);
-            self.errors[0] = d;
-            self.learn_from_block(simd, 1);
-            let error = self.screen(input, d, self.errors[0])?;
-            self.end_period_if_due(simd);
-            return Ok(error);
-        }
-        self.settle();
-        let (y, energy) = self.line.push_and_filter(simd, frame, &mut self.x, &self.w);
-        let error = d - y;
-
-        if !self.is_adapting() {
-            if !self.frozen {
-                kernels::add_scaled(simd, &mut self.guard.hold.correlation, error.conj(), &self.x);
+        let error = match frame {
+            _ if !self.is_adapting() => self.coast(simd, frame, d),
+            _ if M::Solver::HAS_OWN_FORM => {
+                self.line.push(frame);
+                self.errors[0] = d;
+                self.learn_from_block(simd, 1);
+                self.errors[0]
             }
-            self.skipped = self.skipped.saturating_add(1);
-        } else if energy > Float::min_positive_value() {
-            // Silence teaches nothing, so it makes the solver forget nothing either.
-            let (x, gain, skipped) = (&self.x, self.gain, core::mem::take(&mut self.skipped));
-            self.solver.update(simd, &mut self.w, Observation { x, energy, error, gain, skipped });
-        }
-
+            &[x] if M::Solver::HAS_BLOCK_FORM => self.follow_gradient(simd, x, d),
+            _ => self.learn(simd, frame, d),
+        };
         let error = self.screen(input, d, error)?;
         self.end_period_if_due(simd);
         Ok(error)
+    }
+
+    /// Filters a sample with the weights as they are, and returns its error.
+    #[inline(always)]
+    fn coast<S: Simd>(&mut self, simd: S, frame: &[T], d: T) -> T {
+        self.settle();
+        let error = d - self.line.push_and_filter(simd, frame, &mut self.x, &self.w).0;
+        if !self.frozen {
+            kernels::add_scaled(simd, &mut self.guard.hold.correlation, error.conj(), &self.x);
+        }
+        (self.ahead, self.skipped) = (None, self.skipped.saturating_add(1));
+        error
+    }
+
+    /// Filters a sample, has the solver learn from it, and returns its error.
+    #[inline(always)]
+    fn learn<S: Simd>(&mut self, simd: S, frame: &[T], d: T) -> T {
+        let (y, energy) = self.line.push_and_filter(simd, frame, &mut self.x, &self.w);
+        let error = d - y;
+        // Silence teaches nothing, so it makes the solver forget nothing either.
+        if energy > Float::min_positive_value() {
+            let (x, gain, skipped) = (&self.x, self.gain, core::mem::take(&mut self.skipped));
+            self.solver.update(simd, &mut self.w, Observation { x, energy, error, gain, skipped });
+        }
+        error
+    }
+
+    /// The same for a step along the regressor, which shares one pass over the taps with the next output.
+    #[inline(always)]
+    fn follow_gradient<S: Simd>(&mut self, simd: S, x: T, d: T) -> T {
+        let (y, energy) = match self.ahead {
+            Some(ahead) => ahead,
+            None => {
+                let ahead = self.line.push_and_filter(simd, &[T::zero()], &mut self.x, &self.w);
+                self.line.retract(1);
+                ahead
+            }
+        };
+        let (error, energy) = (d - self.w[0].conj() * x - y, energy + x.abs2());
+        let heard = energy > Float::min_positive_value();
+        let c = if heard { self.solver.gradient_step(energy, error, self.gain) } else { T::zero() };
+        self.ahead = Some(self.line.push_and_step(simd, x, &mut self.w, c));
+        error
     }
 
     /// Processes samples of one guard period all at once, or returns `false` to leave them to
@@ -117,10 +148,9 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         let adapting = self.is_adapting();
         // Even in a hold, other solvers go sample by sample: they amplify rounding, so the guard's
         // sums must not depend on where the calls end.
-        if self.shape.channels > 1
-            || samples < SHORTEST_BLOCK
-            || !(self.frozen || M::Solver::HAS_BLOCK_FORM)
-        {
+        let has_form =
+            M::Solver::HAS_OWN_FORM || M::Solver::HAS_BLOCK_FORM && self.gain.im().is_zero();
+        if self.shape.channels > 1 || samples < SHORTEST_BLOCK || !(self.frozen || has_form) {
             return Ok(false);
         }
         let (input, desired) = (kernels::level(simd, x), kernels::level(simd, d));
@@ -131,23 +161,15 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         }
 
         self.line.extend(x);
-        self.errors.clear();
-        if !(M::Solver::HAS_OWN_FORM && adapting) {
-            self.settle();
-            kernels::correlate(simd, &mut self.errors, samples, &self.w, self.line.window());
-        }
-        self.errors.iter_mut().zip(d.iter().rev()).for_each(|(y, &d)| *y = d - *y);
-
-        if !adapting {
-            if !self.frozen {
-                let (correlation, errors) =
-                    (&mut self.guard.hold.correlation, &self.errors[..samples]);
-                kernels::correlate(simd, correlation, self.w.len(), errors, self.line.window());
+        self.ahead = None;
+        if adapting {
+            self.errors.iter_mut().zip(d.iter().rev()).for_each(|(slot, &d)| *slot = d);
+            if !self.learn_from_block(simd, samples) {
+                self.line.retract(samples);
+                return Ok(false);
             }
-            self.skipped = self.skipped.saturating_add(samples);
-        } else if !self.learn_from_block(simd, samples) {
-            self.line.retract(samples);
-            return Ok(false);
+        } else {
+            self.filter_block(simd, d);
         }
         e.iter_mut().zip(self.errors[..samples].iter().rev()).for_each(|(e, &error)| *e = error);
 
@@ -162,6 +184,20 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         }
         self.end_period_if_due(simd);
         Ok(true)
+    }
+
+    /// Puts in `errors` those of the present weights, for the newest samples of the line.
+    #[inline(always)]
+    fn filter_block<S: Simd>(&mut self, simd: S, d: &[T]) {
+        self.settle();
+        self.errors.clear();
+        kernels::correlate(simd, &mut self.errors, d.len(), &self.w, self.line.window());
+        self.errors.iter_mut().zip(d.iter().rev()).for_each(|(y, &d)| *y = d - *y);
+        if !self.frozen {
+            let (correlation, errors) = (&mut self.guard.hold.correlation, &self.errors[..d.len()]);
+            kernels::correlate(simd, correlation, self.w.len(), errors, self.line.window());
+        }
+        self.skipped = self.skipped.saturating_add(d.len());
     }
 
     #[inline(always)]
@@ -231,7 +267,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         self.w.clear();
         self.solver.reset();
         self.guard.restart();
-        self.stale = false;
+        (self.ahead, self.stale) = (None, false);
         // The solver has missed what the line already holds, unless that is silence.
         let held = &self.line.window()[..self.w.len()];
         let oldest = held.iter().rposition(|x| !x.is_zero());

@@ -2,7 +2,7 @@
 
 use core::fmt::Debug;
 
-use core_linalg::kernels::{self, BLOCK, SlidingGram};
+use core_linalg::kernels::{self, BlockLms};
 use core_linalg::{Scalar, Simd, State, Vector, state};
 use num_traits::Zero;
 
@@ -24,25 +24,18 @@ pub trait StepRule<R>: Copy + Debug + State {
 }
 
 /// The state of [`Lms`](crate::Lms) or [`Nlms`](crate::Nlms).
-///
-/// A block is filtered with its starting weights, each error is corrected for the steps before
-/// it, and all the steps are then added at once. That gives the sample-by-sample result with two
-/// FIR passes and no wait for each output.
 #[derive(Clone, Debug)]
 pub struct GradientSolver<T: Scalar, Rule> {
     rule: Rule,
     weights: usize,
-    gram: SlidingGram<T>,
-    /// A block's `μ·e`.
-    steps: [T; BLOCK],
+    blocks: BlockLms<T>,
 }
 
-state!([T: Scalar, Rule: State] GradientSolver<T, Rule> { rule, gram });
+state!([T: Scalar, Rule: State] GradientSolver<T, Rule> { rule, blocks });
 
 impl<T: Scalar, Rule> GradientSolver<T, Rule> {
     pub(super) fn new(rule: Rule, shape: Shape) -> Self {
-        let weights = shape.weights();
-        Self { rule, weights, gram: SlidingGram::new(weights), steps: [T::zero(); BLOCK] }
+        Self { rule, weights: shape.weights(), blocks: BlockLms::default() }
     }
 }
 
@@ -53,7 +46,12 @@ impl<T: Scalar, Rule: StepRule<T::Real>> Solver<T> for GradientSolver<T, Rule> {
     #[inline(always)]
     fn update<S: Simd>(&mut self, simd: S, w: &mut Vector<T>, observation: Observation<T>) {
         let Observation { x, energy, error, gain, .. } = observation;
-        kernels::add_scaled(simd, w, gain.scale(self.rule.step(energy)) * error.conj(), x);
+        kernels::add_scaled(simd, w, self.gradient_step(energy, error, gain), x);
+    }
+
+    #[inline(always)]
+    fn gradient_step(&self, energy: T::Real, error: T, gain: T) -> T {
+        (gain * error.conj()).scale(self.rule.step(energy))
     }
 
     /// The update is linear in the regressor, so the factor can go on the error.
@@ -77,26 +75,22 @@ impl<T: Scalar, Rule: StepRule<T::Real>> Solver<T> for GradientSolver<T, Rule> {
     fn update_block<S: Simd>(&mut self, simd: S, w: &mut Vector<T>, block: Block<T>) -> bool {
         let (Block { line, samples, errors, gain, follows_on, .. }, rule) = (block, self.rule);
         if !follows_on {
-            self.gram.interrupt();
+            self.blocks.interrupt();
         }
-        if !self.gram.slide(simd, line, samples) {
-            return false;
-        }
-        self.gram.sweep(
+        self.blocks.adapt(
             simd,
+            w,
+            line,
             samples,
             errors,
-            &mut self.steps,
             #[inline(always)]
-            |energy| gain.conj().scale(rule.step(energy)),
-        );
-        kernels::correlate(simd, w, self.weights, &self.steps[..samples], line);
-        true
+            |energy| gain.re() * rule.step(energy),
+        )
     }
 
     fn reset(&mut self) {
         self.rule.set_levels(Levels::default());
-        self.gram.interrupt();
+        self.blocks.interrupt();
     }
 
     fn protection(&self) -> Protection {

@@ -74,7 +74,8 @@ state!([R: Real] NlmsStep<R> { delta });
 impl<R: Real> StepRule<R> for NlmsStep<R> {
     #[inline(always)]
     fn step(self, energy: R) -> R {
-        self.mu * (self.delta + energy).recip_or_zero()
+        let divisor = self.delta + energy;
+        if divisor > R::min_positive_value() { self.mu / divisor } else { R::zero() }
     }
 
     #[inline(always)]

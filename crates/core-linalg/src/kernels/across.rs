@@ -203,6 +203,26 @@ impl<T: Scalar> LaneRows<T> {
         parts[0] = value.re();
     }
 
+    /// Puts `values` in one lane of the first rows.
+    #[inline(always)]
+    pub fn write_lane(&mut self, lane: usize, values: &[T]) {
+        for (row, value) in
+            self.0.padded_mut().chunks_exact_mut(Self::PLANES * Self::WIDTH).zip(values)
+        {
+            row[(Self::PLANES - 1) * Self::WIDTH + lane % Self::WIDTH] = value.im();
+            row[lane % Self::WIDTH] = value.re();
+        }
+    }
+
+    /// Fills `values` from one lane of the first rows.
+    #[inline(always)]
+    pub fn read_lane(&self, lane: usize, values: &mut [T]) {
+        for (row, value) in self.0.padded().chunks_exact(Self::PLANES * Self::WIDTH).zip(values) {
+            let lane = lane % Self::WIDTH;
+            *value = T::from_parts(row[lane], row[(Self::PLANES - 1) * Self::WIDTH + lane]);
+        }
+    }
+
     /// Moves every row to the next place, and drops the last.
     #[inline(always)]
     pub fn shift(&mut self) {

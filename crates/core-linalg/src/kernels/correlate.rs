@@ -20,6 +20,9 @@ pub fn correlate<T: Scalar, S: Simd>(
     simd.vectorize(Correlate { out, count, c, signal });
 }
 
+/// So many real sums hide the latency of the additions with no need to alternate.
+const WIDE: usize = 10;
+
 /// A task of its own, so that all callers share one copy of the code.
 struct Correlate<'a, T> {
     out: &'a mut Vector<T>,
@@ -35,15 +38,19 @@ impl<T: Scalar> WithSimd for Correlate<'_, T> {
     fn with_simd<S: Simd>(self, simd: S) {
         let (v, lanes, c) = (Lanes::<T, S>::new(simd), Lanes::<T, S>::COUNT, self.c);
         let out = &mut self.out.registers_mut::<S>()[..self.count.div_ceil(lanes)];
+        let kept = out.last().copied().filter(|_| self.count % lanes > 0);
         let mut done = 0;
         while done < out.len() {
             let (out, signal) = (&mut out[done..], &self.signal[done * lanes..]);
-            let count = self.count - done * lanes;
             done += match out.len() {
-                4.. => tile::<T, S, 4>(v, out, count, c, signal),
-                2.. => tile::<T, S, 2>(v, out, count, c, signal),
-                _ => tile::<T, S, 1>(v, out, count, c, signal),
+                WIDE.. if !T::IS_COMPLEX => tile::<T, S, WIDE>(v, out, c, signal),
+                4.. => tile::<T, S, 4>(v, out, c, signal),
+                2.. => tile::<T, S, 2>(v, out, c, signal),
+                _ => tile::<T, S, 1>(v, out, c, signal),
             };
+        }
+        if let Some((last, kept)) = out.last_mut().zip(kept) {
+            *last = v.splice(self.count % lanes, *last, kept);
         }
     }
 }
@@ -53,16 +60,11 @@ impl<T: Scalar> WithSimd for Correlate<'_, T> {
 fn tile<T: Scalar, S: Simd, const K: usize>(
     v: Lanes<T, S>,
     out: &mut [Register<T, S>],
-    count: usize,
     c: &[T],
     signal: &[T],
 ) -> usize {
-    let mut sums = [[v.zero(); 2]; K];
-    let mut done = 0;
-    // Four complex coefficients would not fit in the registers beside the sums.
-    if !T::IS_COMPLEX {
-        done += combs::<T, S, K, 4>(v, &mut sums, c, signal);
-    }
+    let mut sums = [[v.zero(); 2]; WIDE];
+    let mut done = combs::<T, S, K, 4>(v, &mut sums, c, signal);
     done += combs::<T, S, K, 2>(v, &mut sums, &c[done..], &signal[done..]);
     for i in (done..c.len()).step_by(2) {
         comb::<T, S, K, 1>(v, &mut sums, 0, &c[i..], &signal[i..]);
@@ -70,9 +72,11 @@ fn tile<T: Scalar, S: Simd, const K: usize>(
             comb::<T, S, K, 1>(v, &mut sums, 1, &c[i + 1..], &signal[i + 1..]);
         }
     }
+    for k in (K..4).rev() {
+        sums[k % K] = v.merge(sums[k % K], sums[k]);
+    }
     for k in 0..K {
-        let wanted = v.first(count - k * Lanes::<T, S>::COUNT, v.conjugate_total(sums[k]));
-        out[k] = v.add(out[k], wanted);
+        out[k] = v.add(out[k], if K == WIDE { sums[k][0] } else { v.conjugate_total(sums[k]) });
     }
     K
 }
@@ -82,7 +86,7 @@ fn tile<T: Scalar, S: Simd, const K: usize>(
 #[inline(always)]
 fn combs<T: Scalar, S: Simd, const K: usize, const J: usize>(
     v: Lanes<T, S>,
-    sums: &mut [Partial<T, S>; K],
+    sums: &mut [Partial<T, S>; WIDE],
     c: &[T],
     signal: &[T],
 ) -> usize {
@@ -103,23 +107,39 @@ fn combs<T: Scalar, S: Simd, const K: usize, const J: usize>(
 #[inline(always)]
 fn comb<T: Scalar, S: Simd, const K: usize, const J: usize>(
     v: Lanes<T, S>,
-    sums: &mut [Partial<T, S>; K],
+    sums: &mut [Partial<T, S>; WIDE],
     parity: usize,
     c: &[T],
     signal: &[T],
 ) {
     let lanes = Lanes::<T, S>::COUNT;
     let signal = &signal[..(J + K - 1) * lanes];
-    let mut factors = [[v.zero(); 2]; J];
-    for j in 0..J {
-        factors[j] = v.factor(c[j * lanes]);
-    }
-    for n in 0..J + K - 1 {
-        let x = v.load(signal, n * lanes);
-        for j in 0..J {
-            if (j..j + K).contains(&n) {
-                v.add_term(&mut sums[n - j], parity + j, factors[j], x);
+    // The order keeps in registers whichever are fewer: the coefficients, or the signal that one of them meets.
+    if K == WIDE {
+        for n in 0..J + K - 1 {
+            for j in 0..J {
+                if (j..j + K).contains(&n) {
+                    v.add_term(
+                        &mut sums[n - j],
+                        0,
+                        v.factor(c[j * lanes]),
+                        v.load(signal, n * lanes),
+                    );
+                }
             }
+        }
+        return;
+    }
+    for j in 0..J {
+        // A narrow tile spreads its terms over spare sums.
+        let spare = (if T::IS_COMPLEX { parity + j } else { j / 2 }) * K % 4;
+        for k in 0..K {
+            v.add_term(
+                &mut sums[spare + k],
+                parity + j,
+                v.factor(c[j * lanes]),
+                v.load(signal, (j + k) * lanes),
+            );
         }
     }
 }

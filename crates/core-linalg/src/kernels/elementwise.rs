@@ -57,7 +57,7 @@ impl<R: Real, S: Simd> Pack<R, S> {
     /// `b − self·a`.
     #[inline(always)]
     pub fn negated_mul_add(self, a: Self, b: Self) -> Self {
-        Pack(self.0, R::lanes_negated_mul_add(self.0.simd(), [self.1, a.1, b.1]))
+        Pack(self.0, self.0.negated_mul_add(self.1, a.1, b.1))
     }
 
     /// The product of two spectra, whose neighbouring lanes are the parts of a bin.
@@ -82,14 +82,13 @@ impl<R: Real, S: Simd> Pack<R, S> {
     /// The smaller of each pair.
     #[inline(always)]
     pub fn min(self, other: impl Operand<R, S>) -> Self {
-        (self * -one::<R>()).max(other.beside(self) * -one::<R>()) * -one::<R>()
+        Pack(self.0, self.0.min(self.1, other.beside(self).1))
     }
 
     /// 1 where `self` is above `other`, and 0 elsewhere.
     #[inline(always)]
     pub fn above(self, other: impl Operand<R, S>) -> Self {
-        // The first product lifts even a subnormal difference to where the second passes 1.
-        ((self - other).max(R::zero()) * R::max_value() * R::max_value()).min(one::<R>())
+        Pack(self.0, self.0.above(self.1, other.beside(self).1))
     }
 
     /// As [`Real::recip_or_zero`].
@@ -125,8 +124,7 @@ impl<R: Real, S: Simd> Pack<R, S> {
     /// −1, 0 or 1. Subnormal numbers give something between.
     #[inline(always)]
     pub fn sign(self) -> Self {
-        let minus_one = -one::<R>();
-        ((self * R::max_value()).max(minus_one) * minus_one).max(minus_one) * minus_one
+        (self * R::max_value()).max(-one::<R>()).min(one::<R>())
     }
 }
 

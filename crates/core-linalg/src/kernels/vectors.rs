@@ -55,11 +55,7 @@ pub fn add_scaled<T: Scalar, S: Simd>(simd: S, y: &mut Vector<T>, b: T, x: &Vect
     let (v, x) = (Lanes::<T, S>::new(simd), partner::<T, S>(x, y));
     let b = v.factor(b);
     for (y, &x) in zip(y.registers_mut::<S>(), x) {
-        // Turning x, and not b, keeps the wait for b short. The loop is bound by memory anyway.
-        *y = v.mul_add(x, b[0], *y);
-        if T::IS_COMPLEX {
-            *y = v.mul_add(v.times_i(x), b[1], *y);
-        }
+        *y = v.add_late_product(*y, b, x);
     }
 }
 
@@ -85,15 +81,10 @@ pub fn accumulate_wide<T: Scalar, S: Simd>(
 ) {
     assert!(sum.len() == x.len() && rounded.len() == x.len(), "vectors differ in length");
     let b = b.cast::<T::Wide>();
-    // pulp has no conversions between precisions, but the compiler vectorises groups of four.
-    let (sum, _) = sum.padded_mut().as_chunks_mut::<4>();
-    let (rounded, _) = rounded.padded_mut().as_chunks_mut::<4>();
-    for ((sum, rounded), &x) in zip(zip(sum, rounded), x.padded().as_chunks::<4>().0) {
-        let mut new = *sum;
-        for k in 0..4 {
-            new[k] = new[k].scale(a) + b * x[k].cast();
-        }
-        (*sum, *rounded) = (new, new.map(Scalar::cast));
+    // pulp has no conversions between precisions, but the compiler vectorises this.
+    for ((sum, rounded), &x) in zip(zip(sum.padded_mut(), rounded.padded_mut()), x.padded()) {
+        *sum = sum.scale(a) + b * x.cast();
+        *rounded = sum.cast();
     }
 }
 
@@ -131,15 +122,20 @@ pub fn dots<T: Scalar, S: Simd, const N: usize>(
     for k in 0..N {
         others[k] = partner::<T, S>(bs[k], a);
     }
-    let mut sums: [Partial<T, S>; N] = [[v.zero(); 2]; N];
-    for (i, &a) in a.registers::<S>().iter().enumerate() {
+    // Neighbouring registers have sums of their own, which hides the latency of the additions.
+    let per_line = Lanes::<T, S>::PER_LINE;
+    let mut sums: [[Partial<T, S>; N]; 2] = [[[v.zero(); 2]; N]; 2];
+    for (line, a) in a.registers::<S>().chunks_exact(per_line).enumerate() {
         for k in 0..N {
-            v.add_dot(&mut sums[k], a, others[k][i]);
+            let b = &others[k][line * per_line..][..per_line];
+            for place in 0..per_line {
+                v.add_dot(&mut sums[place % 2][k], a[place], b[place]);
+            }
         }
     }
     let mut totals = [T::zero(); N];
     for k in 0..N {
-        totals[k] = v.dot_total(sums[k]);
+        totals[k] = v.dot_total(v.merge(sums[0][k], sums[1][k]));
     }
     totals
 }
@@ -179,9 +175,7 @@ pub fn gather_and_filter<T: Scalar, S: Simd>(
             done += CHAINS;
         }
         let [a, b, c, d] = outputs;
-        for part in 0..2 {
-            output[part] = v.add(v.add(a[part], b[part]), v.add(c[part], d[part]));
-        }
+        output = v.merge(v.merge(a, b), v.merge(c, d));
         let [a, b, c, d] = energies;
         energy = v.add(v.add(a, b), v.add(c, d));
     }
@@ -194,6 +188,65 @@ pub fn gather_and_filter<T: Scalar, S: Simd>(
         energy = v.mul_add(*x, *x, energy);
     }
     (v.dot_total(output), v.sum(energy))
+}
+
+/// Puts `newest` in `line[1]`, and moves `w ← w + c·x` for the regressor that starts there. In the same pass it
+/// finds `wᴴx` and `xᴴx` for the next regressor, less the part of its first element, which has not come yet.
+/// `line` must run on for [`Vector::PADDING`] more elements.
+#[inline(always)]
+pub fn step_and_look_ahead<T: Scalar, S: Simd>(
+    simd: S,
+    w: &mut Vector<T>,
+    c: T,
+    newest: T,
+    line: &mut [T],
+) -> (T, T::Real) {
+    const CHAINS: usize = 4;
+    let (v, lanes, len) = (Lanes::<T, S>::new(simd), Lanes::<T, S>::COUNT, w.len());
+    // Independent chains hide the latency of the additions. A complex one takes more registers.
+    let chains = if T::IS_COMPLEX { 2 } else { CHAINS };
+    let (c, w) = (v.factor(c), &mut w.registers_mut::<S>()[..len.div_ceil(lanes)]);
+    let line = &mut line[..w.len() * lanes + 1];
+    let (mut outputs, mut energies) = ([[v.zero(); 2]; CHAINS], [v.zero(); CHAINS]);
+    macro_rules! visit {
+        ($k:expr, $w:expr, $x:expr, $next:expr) => {{
+            let next = $next;
+            $w = v.add_late_product($w, c, $x);
+            v.add_dot(&mut outputs[$k], $w, next);
+            energies[$k] = v.mul_add(next, next, energies[$k]);
+        }};
+    }
+
+    let repeated = v.repeat(newest);
+    let next = v.splice(1, v.zero(), v.splice(2, repeated, v.load(line, 0)));
+    visit!(0, w[0], v.first(len, v.splice(1, repeated, v.load(line, 1))), v.first(len, next));
+    // Written only now, as reading a register stalls on an element that was just written.
+    line[1] = newest;
+    let mut done = 1;
+    for w in w[1..(len / lanes).max(1)].chunks_exact_mut(CHAINS) {
+        let line = &line[done * lanes..][..CHAINS * lanes + 1];
+        for k in 0..CHAINS {
+            visit!(k % chains, w[k], v.load(line, k * lanes + 1), v.load(line, k * lanes));
+        }
+        done += CHAINS;
+    }
+    for k in 0..CHAINS {
+        let Some(w) = w.get_mut(done + k) else { break };
+        let (left, line) = (len - (done + k) * lanes, &line[(done + k) * lanes..][..lanes + 1]);
+        visit!(
+            (k + 1) % chains,
+            *w,
+            v.first(left, v.load(line, 1)),
+            v.first(left, v.load(line, 0))
+        );
+    }
+    for (to, from) in [(0, 1), (2, 3), (0, 2)] {
+        if from < chains {
+            energies[to] = v.add(energies[to], energies[from]);
+            outputs[to] = v.merge(outputs[to], outputs[from]);
+        }
+    }
+    (v.dot_total(outputs[0]), v.sum(energies[0]))
 }
 
 /// `y[i] ← x[(i + by) mod len]`, for `by ≤ len`. `scratch` is at least `2·len + PADDING` long.
