@@ -1,10 +1,10 @@
 //! `cargo xtask`: the project's own tasks.
 
-mod batch_timing;
 mod bench;
+mod methods;
 mod python;
 mod reproduce;
-mod timing;
+mod soak;
 
 use clap::Parser;
 
@@ -16,6 +16,8 @@ enum Task {
     Reproduce(reproduce::Options),
     /// Prints the time per sample of each method, scalar and size, as TSV
     Bench(bench::Options),
+    /// Runs every streaming method through silence, tones, clipping and worse, and checks that it recovers
+    Soak(soak::Options),
     /// Builds the Python package in target/python, and runs pytest, ruff and mypy
     Python,
 }
@@ -24,6 +26,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Reproduce(options) => reproduce::run(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::Soak(options) => soak::run(&options),
         Task::Python => python::run(),
     }
 }

@@ -1,28 +1,34 @@
 //! `cargo xtask python`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
 const ENVIRONMENT: &str = "target/python";
 
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
+
+/// That of the environment in which the package is installed.
+pub fn interpreter() -> PathBuf {
+    root().join(ENVIRONMENT).join(if cfg!(windows) { "Scripts/python" } else { "bin/python" })
+}
+
 pub fn run() -> Result<()> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let run = |program: &Path, arguments: &str| {
         println!("{} {arguments}", program.display());
-        let status = Command::new(program).args(arguments.split(' ')).current_dir(&root).status();
+        let status = Command::new(program).args(arguments.split(' ')).current_dir(root()).status();
         ensure!(
             status.with_context(|| program.display().to_string())?.success(),
             "{arguments} failed"
         );
         Ok(())
     };
-    let (system, own) =
-        if cfg!(windows) { ("python", "Scripts/python") } else { ("python3", "bin/python") };
+    let system = if cfg!(windows) { "python" } else { "python3" };
     run(Path::new(system), &format!("-m venv {ENVIRONMENT}"))?;
-    let python = root.join(ENVIRONMENT).join(own);
     ["pip install --quiet .[test]", "ruff format --check", "ruff check", "mypy", "pytest"]
         .into_iter()
-        .try_for_each(|step| run(&python, &format!("-m {step}")))
+        .try_for_each(|step| run(&interpreter(), &format!("-m {step}")))
 }

@@ -1,7 +1,7 @@
 //! A filter whose method is known only at run time.
 
 use adaptive::saved::{Resumable, Stored};
-use adaptive::{Complex32, Complex64, Filter, Method, Scalar, Shape};
+use adaptive::{Complex32, Complex64, Filter, Isa, Method, Scalar, Shape};
 use constrained::{ConstrainedFilter, Constraints};
 use serde_json::Value;
 
@@ -14,6 +14,7 @@ pub trait AnyFilter<T>: Send + Sync {
     fn taps(&self) -> Vec<T>;
     fn start_from(&mut self, taps: &[T]) -> Result<(), Error>;
     fn set_frozen(&mut self, frozen: bool);
+    fn set_isa(&mut self, isa: Isa);
     fn reset(&mut self);
     fn position(&self) -> u64;
 
@@ -48,6 +49,10 @@ macro_rules! any_filter {
 
             fn set_frozen(&mut self, frozen: bool) {
                 if frozen { self.freeze() } else { self.unfreeze() }
+            }
+
+            fn set_isa(&mut self, isa: Isa) {
+                self.set_isa(isa);
             }
 
             fn reset(&mut self) {

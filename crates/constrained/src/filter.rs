@@ -177,6 +177,12 @@ impl<T: Scalar, M: Method<T>> ConstrainedFilter<T, M> {
         Ok(self.inner.set_gain(gain)?)
     }
 
+    /// As [`Filter::set_isa`].
+    pub fn set_isa(&mut self, isa: Isa) {
+        self.isa = isa;
+        self.inner.set_isa(isa);
+    }
+
     /// The samples processed since the filter was built or reset.
     pub fn position(&self) -> u64 {
         self.position

@@ -2,9 +2,10 @@
 
 use adaptive::{ConjugateGradient, Isa, Lms, Rls, SteepestDescent};
 use anyhow::Result;
+use catalog::{MethodName, Parameters};
 
 use super::report::{Findings, Row};
-use crate::timing::{Call, Input, Job};
+use crate::bench::{Call, Input, Job};
 
 const SECONDS: f64 = 0.05;
 
@@ -15,19 +16,12 @@ pub fn supervised() -> Result<Findings> {
     let setup = "The CLF filters do fewer operations than published, as delay-line input lets them \
         update R in O(M). Block calls in f64";
     table(setup, &[16, 64, 256], |m, job| {
+        let time = |method| job.nanoseconds::<f64>(&Parameters { method, ..Default::default() });
         vec![
-            (
-                "CG-CLF",
-                5 * m * m + 16 * m,
-                job.nanoseconds::<f64>(ConjugateGradient::default(), SECONDS),
-            ),
-            (
-                "SD-CLF",
-                5 * m * m + 12 * m - 1,
-                job.nanoseconds::<f64>(SteepestDescent::default(), SECONDS),
-            ),
-            ("RLS", 6 * m * m + 7 * m + 2, job.nanoseconds::<f64>(Rls::default(), SECONDS)),
-            ("LMS", 4 * m + 1, job.nanoseconds::<f64>(Lms::default(), SECONDS)),
+            ("CG-CLF", 5 * m * m + 16 * m, time(MethodName::Cg)),
+            ("SD-CLF", 5 * m * m + 12 * m - 1, time(MethodName::Sd)),
+            ("RLS", 6 * m * m + 7 * m + 2, time(MethodName::Rls)),
+            ("LMS", 4 * m + 1, time(MethodName::Lms)),
         ]
     })
 }
@@ -40,18 +34,14 @@ pub fn blind() -> Result<Findings> {
     table(setup, &[11, 31], |m, job| {
         let job = Job { samples: 8192, ..job };
         vec![
-            ("CGCLF-CMA", 6 * m * m + 18 * m - 1, job.blind_nanoseconds(cg, false, SECONDS)),
-            ("SDCLF-CMA", 6 * m * m + 14 * m - 2, job.blind_nanoseconds(sd, false, SECONDS)),
-            ("RLS-CMA", 7 * m * m + 9 * m + 1, job.blind_nanoseconds(rls, false, SECONDS)),
-            ("SGD-CMA", 4 * m + 3, job.blind_nanoseconds(lms, false, SECONDS)),
-            ("CCGCLF-CMA", 10 * m * m + 17 * m - 1, job.blind_nanoseconds(cg, true, SECONDS)),
-            ("CSDCLF-CMA", 10 * m * m + 13 * m - 2, job.blind_nanoseconds(sd, true, SECONDS)),
-            (
-                "CRLS-CMA",
-                4 * m * m * m + 27 * m * m - 2 * m,
-                job.blind_nanoseconds(rls, true, SECONDS),
-            ),
-            ("CSGD-CMA", 2 * m * m + 4 * m + 3, job.blind_nanoseconds(lms, true, SECONDS)),
+            ("CGCLF-CMA", 6 * m * m + 18 * m - 1, job.blind(cg, false)),
+            ("SDCLF-CMA", 6 * m * m + 14 * m - 2, job.blind(sd, false)),
+            ("RLS-CMA", 7 * m * m + 9 * m + 1, job.blind(rls, false)),
+            ("SGD-CMA", 4 * m + 3, job.blind(lms, false)),
+            ("CCGCLF-CMA", 10 * m * m + 17 * m - 1, job.blind(cg, true)),
+            ("CSDCLF-CMA", 10 * m * m + 13 * m - 2, job.blind(sd, true)),
+            ("CRLS-CMA", 4 * m * m * m + 27 * m * m - 2 * m, job.blind(rls, true)),
+            ("CSGD-CMA", 2 * m * m + 4 * m + 3, job.blind(lms, true)),
         ]
     })
 }
@@ -63,8 +53,14 @@ fn table(
 ) -> Result<Findings> {
     let (isa, mut rows) = (Isa::best(), Vec::new());
     for &taps in sizes {
-        let job =
-            Job { taps, samples: 32 * taps.max(64), call: Call::Whole, input: Input::White, isa };
+        let job = Job {
+            seconds: SECONDS,
+            size: taps,
+            samples: 32 * taps.max(64),
+            call: Call::Whole,
+            input: Input::White,
+            isa,
+        };
         for (method, operations, time) in cells(taps, job) {
             let note = "The published figure counts operations; the measured one is nanoseconds, \
                 which the thesis does not give.";

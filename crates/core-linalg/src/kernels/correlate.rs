@@ -38,7 +38,7 @@ impl<T: Scalar> WithSimd for Correlate<'_, T> {
     fn with_simd<S: Simd>(self, simd: S) {
         let (v, lanes, c) = (Lanes::<T, S>::new(simd), Lanes::<T, S>::COUNT, self.c);
         let out = &mut self.out.registers_mut::<S>()[..self.count.div_ceil(lanes)];
-        let kept = out.last().copied().filter(|_| self.count % lanes > 0);
+        let kept = out.last().copied().filter(|_| !self.count.is_multiple_of(lanes));
         let mut done = 0;
         while done < out.len() {
             let (out, signal) = (&mut out[done..], &self.signal[done * lanes..]);
