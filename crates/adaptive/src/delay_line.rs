@@ -32,7 +32,12 @@ impl<T: Scalar> DelayLine<T> {
 
     /// Multiplies all that it holds by `factor`.
     pub fn scale(&mut self, factor: T::Real) {
-        self.buffer[self.head..][..self.kept].iter_mut().for_each(|x| *x = x.scale(factor));
+        self.held().iter_mut().for_each(|x| *x = x.scale(factor));
+    }
+
+    /// All that it holds, newest first.
+    pub(crate) fn held(&mut self) -> &mut [T] {
+        &mut self.buffer[self.head..][..self.kept]
     }
 
     /// Adds one frame.

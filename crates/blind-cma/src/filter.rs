@@ -12,12 +12,18 @@ use constrained::Basis;
 use core_linalg::{Isa, Real, Scalar, Simd, Vector, WithSimd, kernels, state};
 use num_traits::{Float, one, zero};
 
+use crate::centring::recentre;
 use crate::criterion::{Judge, Judgement};
 use crate::level::{Action, LevelGuard};
 use crate::{Blind, Carrier, Criterion, Error};
 
 /// An output this large, on input near unit power, means that the weights have run away.
 const RUNAWAY: f64 = 1e6;
+/// The most that an error times the line's power counts for. The modulus error grows with the square of the output, so one
+/// outlier could otherwise throw a gradient step out of bounds.
+const OUTLIER: f64 = 8.0;
+/// The level and the centre of the response are seen to once in this many frames.
+const UPKEEP: u64 = 64;
 
 /// A blind adaptive filter. [`Blind`] builds it.
 ///
@@ -52,12 +58,15 @@ pub struct BlindFilter<T: Scalar, M: Method<T>> {
     u: Vector<T>,
     gain: T,
     frozen: bool,
+    /// Whether no setting fixes the delay, and whether training has.
+    free_delay: bool,
+    trained: bool,
     position: u64,
     age: u64,
 }
 
 state!([T: Scalar, M: Method<T>] BlindFilter<T, M> {
-    line, scale, guard, decisions, judge, solver, v, start, gain, frozen, position, age
+    line, scale, guard, decisions, judge, solver, v, start, gain, frozen, trained, position, age
 });
 
 #[cfg(feature = "serde")]
@@ -101,6 +110,8 @@ impl<T: Scalar, M: Method<T>> BlindFilter<T, M> {
                 memory,
                 settings.max_hold.unwrap_or(memory as usize),
             ),
+            free_delay: basis.is_none() && settings.start.is_none() && settings.feedback == 0 && shape.taps >= 8,
+            trained: false,
             basis,
             decisions: vec![T::zero(); settings.feedback],
             first_criterion: settings.criterion,
@@ -125,6 +136,7 @@ impl<T: Scalar, M: Method<T>> BlindFilter<T, M> {
     /// The same when the symbol is known: the filter and its phase loop learn from that.
     pub fn train(&mut self, frame: &[T], symbol: T) -> Result<T, Error> {
         check_samples(&[symbol], Signal::Desired, self.position)?;
+        self.trained = true;
         self.step_knowing(frame, Some(&symbol))
     }
 
@@ -194,7 +206,7 @@ impl<T: Scalar, M: Method<T>> BlindFilter<T, M> {
     /// Makes the filter as it was when new.
     pub fn reset(&mut self) {
         self.forget();
-        (self.gain, self.frozen, self.position) = (T::one(), false, 0);
+        (self.gain, self.frozen, self.trained, self.position) = (T::one(), false, false, 0);
     }
 
     /// The method's state, in the coordinates that any constraints leave free.
@@ -245,9 +257,13 @@ impl<T: Scalar, M: Method<T>> BlindFilter<T, M> {
             return Err(adaptive::Error::Diverged { sample: self.position });
         }
 
-        let Judgement { factor, error, output, decision } = self.judge.judge(y, known);
+        let Judgement { factor, mut error, output, decision } = self.judge.judge(y, known);
         if action != Action::Hold {
             self.age += 1;
+            let size = error.peak() * energy * self.per_weight;
+            if size > Real::of(OUTLIER) && self.fixed_scale.is_none() {
+                error = Self::clip(error, size);
+            }
             self.solver.update_scaled(
                 simd,
                 &mut self.v,
@@ -255,6 +271,9 @@ impl<T: Scalar, M: Method<T>> BlindFilter<T, M> {
                 factor,
                 &mut self.u,
             );
+            if self.age.is_multiple_of(UPKEEP) && self.fixed_scale.is_none() {
+                self.keep_up();
+            }
         }
         if !self.decisions.is_empty() {
             self.decisions.rotate_right(1);
@@ -294,6 +313,28 @@ impl<T: Scalar, M: Method<T>> BlindFilter<T, M> {
         let [y, energy] = kernels::dots(simd, &self.z, [&self.v, &self.z]);
         let power = kernels::level(simd, x).energy * self.per_weight;
         (quiescent + y.conj(), energy.re(), power)
+    }
+
+    #[cold]
+    fn clip(error: T, size: T::Real) -> T {
+        error.scale(T::Real::of(OUTLIER) / size)
+    }
+
+    /// Brings a level that has crept away back to 1, and a response that has wandered back to the middle.
+    #[cold]
+    fn keep_up(&mut self) {
+        let forward = self.v.len() - self.decisions.len();
+        let drift = self.guard.take_drift().map(Float::sqrt);
+        if let Some(drift) = drift {
+            self.line.scale(drift.recip());
+            self.v[..forward].iter_mut().for_each(|v| *v = v.scale(drift));
+            self.scale /= drift;
+        }
+        let blind = matches!(self.criterion(), Criterion::ConstantModulus | Criterion::MultiModulus);
+        let moved = self.free_delay && blind && !self.trained && recentre(&mut self.v, self.shape.channels);
+        if moved || drift.is_some() {
+            self.solver.reset();
+        }
     }
 
     /// Starts again at the level of the line.

@@ -51,6 +51,12 @@ impl<R: Real> LevelGuard<R> {
         (self.level, self.share, self.loud, self.quiet) = (level, R::of(0.5), 0, 0);
     }
 
+    /// The level, if it has crept out of the range about 1. It then counts as 1 again.
+    pub fn take_drift(&mut self) -> Option<R> {
+        let drifted = self.level > R::of(RANGE) || self.level * R::of(RANGE) < R::one();
+        drifted.then(|| core::mem::replace(&mut self.level, R::one()))
+    }
+
     pub fn knows_level(&self) -> bool {
         self.level > R::zero()
     }

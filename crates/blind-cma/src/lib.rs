@@ -33,6 +33,7 @@
 extern crate alloc;
 
 mod butterfly;
+mod centring;
 mod constellation;
 mod criterion;
 mod equalizer;

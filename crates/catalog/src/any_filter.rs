@@ -25,6 +25,12 @@ pub trait AnyFilter<T>: Send + Sync {
     fn load(&mut self, saved: &str) -> Result<(), Error>;
 }
 
+#[derive(serde::Deserialize)]
+struct Header {
+    kind: String,
+    recipe: Value,
+}
+
 macro_rules! any_filter {
     ($filter:ident) => {
         impl<T: Scalar + Stored, M: Method<T, Solver: Send + Sync> + Stored> AnyFilter<T>
@@ -68,10 +74,13 @@ macro_rules! any_filter {
             }
 
             fn load(&mut self, saved: &str) -> Result<(), Error> {
-                let loaded: Self = serde_json::from_str(saved)?;
-                let [saved, wanted] =
-                    [&loaded, &*self].map(|filter| serde_json::to_value(filter.recipe()));
-                difference("", &saved?, &wanted?).map(|()| *self = loaded)
+                // Sizes are compared first, so that nothing is built to those of a foreign state.
+                let header: Header = serde_json::from_str(saved)?;
+                if header.kind == Self::kind() {
+                    difference("", &header.recipe, &serde_json::to_value(self.recipe())?)?;
+                }
+                *self = serde_json::from_str(saved)?;
+                Ok(())
             }
         }
     };

@@ -19,9 +19,9 @@ mod solvers;
 pub use any_filter::{AnyFilter, Sample, constrained_filter};
 pub use choice::Builder;
 pub use parameters::{FormName, MethodName, Parameters, SignName};
-pub use solvers::SolverName;
+pub use solvers::{Solve, Solved, SolverName};
 
-/// Why a filter could not be built or loaded.
+/// Why a filter or a solver could not be built or loaded.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its fields are")]
@@ -33,6 +33,14 @@ pub enum Error {
     /// The same, under constraints.
     #[error(transparent)]
     Constrained(#[from] constrained::Error),
+
+    /// The solver refused its system.
+    #[error(transparent)]
+    Solver(#[from] robustness::Error),
+
+    /// A relative residual that says nothing, or cannot be reached.
+    #[error("the tolerance must be between 0 and 1")]
+    Tolerance,
 
     /// The solver has no relaxation.
     #[error("only richardson and sor take omega")]

@@ -1,10 +1,11 @@
 //! A narrowband beamformer that needs only a bearing.
 
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 
-use adaptive::{ConjugateGradient, Shape, require};
+use adaptive::{ConjugateGradient, Shape, Signal, check_samples, require};
 use core_linalg::{Complex64, Scalar, state};
 
+use crate::stand_in::StandIn;
 use crate::{Array, ConstrainedFilter, Constraints, Error, Fault};
 
 /// The wanted signal is in the data, and a short memory would let the weights cancel some of it by
@@ -21,9 +22,11 @@ pub struct Beamformer<T: Scalar<Wide = Complex64>> {
     #[cfg_attr(not(feature = "serde"), expect(dead_code))]
     aim: (f64, f64, Vec<Fault>),
     filter: ConstrainedFilter<T, ConjugateGradient>,
+    stand_in: StandIn,
+    mended: Vec<T>,
 }
 
-state!([T: Scalar<Wide = Complex64>] Beamformer<T> { filter });
+state!([T: Scalar<Wide = Complex64>] Beamformer<T> { filter, stand_in });
 
 #[cfg(feature = "serde")]
 adaptive::resumable!([T: Scalar<Wide = Complex64>] Beamformer<T> as ["beamformer", T::NAME],
@@ -46,13 +49,17 @@ impl<T: Scalar<Wide = Complex64>> Beamformer<T> {
             array: array.clone(),
             aim: (bearing, wavelength, faults.into()),
             filter: mvdr(array, bearing, wavelength, faults, method)?.loading(LOADING)?,
+            stand_in: StandIn::new(array, bearing, wavelength, faults),
+            mended: vec![T::zero(); array.sensors()],
         })
     }
 
     /// Takes one sample from each sensor and returns the output.
     pub fn step(&mut self, snapshot: &[T]) -> Result<T, Error> {
         self.array.check_channels(snapshot.len())?;
-        self.filter.output(snapshot)
+        check_samples(snapshot, Signal::Input, self.filter.position())?;
+        self.stand_in.mend(snapshot, &mut self.mended);
+        self.filter.output(&self.mended)
     }
 
     /// The `w` of `y = wᴴx`.

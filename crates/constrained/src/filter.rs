@@ -51,7 +51,7 @@ impl<T: Scalar, M: Method<T>> ConstrainedFilter<T, M> {
             let (actual, expected) = (basis.weights(), shape.weights());
             return Err(adaptive::Error::Length { name: "a constraint", actual, expected }.into());
         }
-        let inner = Filter::new(Shape::regressors(basis.free()), method)?;
+        let inner = Filter::new(Shape::regressors(basis.free()), method)?.unbalanced();
         let line = DelayLine::new(shape.weights());
         Ok(Self {
             isa: Isa::best(),

@@ -40,6 +40,7 @@ mod beamformer;
 mod constraints;
 mod error;
 mod filter;
+mod stand_in;
 mod survey;
 #[cfg(feature = "fft")]
 mod wideband;

@@ -9,6 +9,7 @@ use core_linalg::{Complex64, Real, state};
 use num_traits::Float;
 
 use crate::beamformer::{mvdr, remembering};
+use crate::stand_in::StandIn;
 use crate::survey::strongest_bearing;
 use crate::{Array, ConstrainedFilter, Error, Fault, Survey};
 
@@ -91,6 +92,8 @@ impl<R: Real> Bank<R> {
 pub struct WidebandBeamformer<R: Real> {
     bank: Bank<R>,
     bands: Vec<Band>,
+    /// Scratch: a frame with no dead sensor, and one band of it as it is learned from.
+    mended: Vec<Complex64>,
     weighted: Vec<Complex64>,
     #[cfg_attr(not(feature = "serde"), expect(dead_code))]
     recipe: Recipe,
@@ -101,7 +104,7 @@ type Recipe = (Vec<[f64; 2]>, Medium, f64, Vec<Fault>);
 
 state!([R: Real] WidebandBeamformer<R> { bank, bands });
 state!([R: Real] Bank<R> { subbands });
-state!([] Band { filter, power });
+state!([] Band { filter, stand_in, power });
 
 #[cfg(feature = "serde")]
 adaptive::resumable!([R: Real] WidebandBeamformer<R> as ["wideband beamformer", R::NAME], Recipe,
@@ -112,6 +115,7 @@ adaptive::resumable!([R: Real] WidebandBeamformer<R> as ["wideband beamformer", 
 #[derive(Clone, Debug)]
 struct Band {
     filter: ConstrainedFilter<Complex64, ConjugateGradient>,
+    stand_in: StandIn,
     power: f64,
 }
 
@@ -128,12 +132,14 @@ impl<R: Real> WidebandBeamformer<R> {
         let band = |band| {
             Ok(Band {
                 filter: mvdr(&bank.array, bearing, bank.wavelength(band), faults, method)?,
+                stand_in: StandIn::new(&bank.array, bearing, bank.wavelength(band), faults),
                 power: 0.0,
             })
         };
         let bands = (0..bank.subbands.bands()).map(band).collect::<Result<_, Error>>()?;
         let recipe = (array.positions.clone(), medium, bearing, faults.into());
-        Ok(Self { bank, bands, recipe, weighted: vec![Complex64::ZERO; array.sensors()] })
+        let [mended, weighted] = [bank.subbands.bands(), 1].map(|bands| vec![Complex64::ZERO; bands * array.sensors()]);
+        Ok(Self { bank, bands, recipe, mended, weighted })
     }
 
     /// The samples by which the output lags what a sensor at the array's centre would hear.
@@ -147,7 +153,10 @@ impl<R: Real> WidebandBeamformer<R> {
             self.bank.array.check_channels(input.len() / output.len())?;
         }
         let sensors = self.weighted.len();
-        self.bank.subbands.process(input, output, |frame, joined| {
+        self.bank.subbands.process(input, output, |heard, joined| {
+            let snapshots = heard.chunks_exact(sensors).zip(self.mended.chunks_exact_mut(sensors));
+            self.bands.iter_mut().zip(snapshots).for_each(|(band, (x, mended))| band.stand_in.mend(x, mended));
+            let frame = &self.mended;
             let bands = self.bands.iter_mut().zip(frame.chunks_exact(sensors));
             joined.iter_mut().zip(bands).for_each(|(y, (band, x))| *y = band.filter.apply(x));
             let passed = sensors as f64 * wide_energy(joined) * wide_energy(frame).recip_or_zero();

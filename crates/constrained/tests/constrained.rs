@@ -100,6 +100,22 @@ fn the_beamformer_nulls_interferers_at_any_level_and_forgives_a_wrong_bearing() 
 }
 
 #[test]
+fn the_beamformer_still_passes_its_bearing_after_an_antenna_dies() {
+    let (steering, random) = (array().steering::<Complex32>(15.0, 1.0), &mut Random::new(5));
+    let mut beamformer = Beamformer::new(&array(), 15.0, 1.0, &[]).unwrap();
+    for n in 0..20_000 {
+        let symbol: Complex32 = random.symbol();
+        let mut snapshot: Vec<_> = steering.iter().map(|a| a * symbol).collect();
+        random.add_noise(&mut snapshot, 0.03);
+        if n > 1000 {
+            snapshot[3] = Complex32::ZERO;
+        }
+        let error = (beamformer.step(&snapshot).unwrap() - symbol).norm();
+        assert!(n < 10_000 || error < 0.1, "{n}: {error}");
+    }
+}
+
+#[test]
 fn a_null_is_exact_and_streaming_allocates_nothing() {
     let steering = |bearing| array().steering::<Complex32>(bearing, 1.0);
     let constraints = Constraints::new(10).look(&steering(15.0)).null(&steering(-60.0));

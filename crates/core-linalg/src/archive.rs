@@ -109,7 +109,15 @@ macro_rules! numbers {
         }
     )+};
 }
-numbers!(f32: f32, f64: f64, Complex32: f32, Complex64: f64, u32: u32, u64: u64, i64: i64);
+numbers!(f32: f32, f64: f64, Complex32: f32, Complex64: f64, u32: u32, i64: i64);
+
+/// A count, which must have room to go on.
+impl State for u64 {
+    fn transfer(&mut self, archive: &mut Archive) {
+        archive.words(bytemuck::bytes_of_mut(self), size_of::<Self>());
+        archive.require(*self < 1 << 60);
+    }
+}
 
 impl State for usize {
     fn transfer(&mut self, archive: &mut Archive) {

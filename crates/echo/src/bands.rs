@@ -7,6 +7,7 @@ use core_linalg::kernels::{Across, LaneRows, Pack, wide_energy};
 use core_linalg::{Simd, dispatch, state};
 
 use crate::path_gain::{PathGain, Prior};
+use crate::review::{Review, Stale};
 
 const WIDTH: usize = FilterLanes::<Complex32>::WIDTH;
 /// The expected power of the response at the end of the tail, against that at its start.
@@ -30,9 +31,10 @@ pub struct Bands {
     /// The far end's energy in each frame that the taps span.
     energies: Vec<f64>,
     gain: PathGain,
+    review: Review,
 }
 
-state!([] Bands { groups, energies, gain });
+state!([] Bands { groups, energies, gain, review });
 
 #[derive(Clone, Debug)]
 struct Group {
@@ -62,6 +64,7 @@ impl Bands {
             profile: (0..taps).map(|i| (shape(i) / total) as f32).collect(),
             energies: vec![0.0; taps],
             gain: PathGain::default(),
+            review: Review::default(),
         }
     }
 
@@ -69,6 +72,7 @@ impl Bands {
     pub fn interrupt(&mut self) {
         self.groups.iter_mut().for_each(|group| group.lanes.x.clear());
         self.energies.fill(0.0);
+        self.review = Review::default();
     }
 
     /// Forgets the response too.
@@ -79,6 +83,15 @@ impl Bands {
             group.levels.clear();
         }
         self.gain = PathGain::default();
+    }
+
+    /// Takes the tracker's verdict on a block.
+    pub fn end_block(&mut self, has_echo: bool) {
+        match self.review.end_block(has_echo) {
+            Some(Stale::Response) => self.reset(),
+            Some(Stale::Level) => self.gain = PathGain::default(),
+            None => {}
+        }
     }
 
     /// Predicts this frame's `echo`, and then learns from the microphone.
@@ -93,7 +106,8 @@ impl Bands {
         if energy < f32::MIN_POSITIVE.into() {
             return;
         }
-        let mut prior = self.gain.update(energy, wide_energy(microphone));
+        let heard = wide_energy(microphone);
+        let mut prior = self.gain.update(energy, heard);
         prior.level /= far.len() as f64;
         let (groups, profile, out) = (&mut self.groups[..], &self.profile[..], &mut *echo);
         dispatch!(|simd,
@@ -120,6 +134,7 @@ impl Bands {
         });
         let error: f64 = zip(microphone, &*echo).map(|(d, y)| (d - y).norm_sqr()).sum();
         self.gain.record_error(energy, error);
+        self.review.record(prior.activity, heard, error);
         if !error.is_finite() {
             echo.fill(Complex64::ZERO);
             self.reset();

@@ -186,7 +186,8 @@ impl Canceller {
             self.far.push(&far[piece.clone()]);
             self.microphone.push(&microphone[piece.clone()]);
             if (self.far.len as usize).is_multiple_of(block) {
-                self.tracker.update(&self.far, &self.microphone, self.look_ahead);
+                let has_echo = self.tracker.update(&self.far, &self.microphone, self.look_ahead);
+                self.bands.end_block(has_echo);
             }
             self.predict(piece.len())?;
             self.microphone.read(self.far.len - self.latency() as i64, &mut clean[piece.clone()]);

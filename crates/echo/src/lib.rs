@@ -26,6 +26,7 @@ mod clock;
 mod history;
 mod path_gain;
 mod playback;
+mod review;
 mod survey;
 mod tracker;
 

@@ -103,10 +103,11 @@ impl Tracker {
     }
 
     /// Takes in the block that ends with the far end's newest sample. The microphone is `late` by that many.
-    pub fn update(&mut self, far: &History<f32>, microphone: &History<f64>, late: usize) {
+    /// Returns whether the block bears out the delay.
+    pub fn update(&mut self, far: &History<f32>, microphone: &History<f64>, late: usize) -> bool {
         self.clock.advance(self.block() as f64);
         if !self.correlate(far, microphone, late) {
-            return;
+            return false;
         }
         if let Some(place) = self.new_peak() {
             self.lock(place as f64 - self.block() as f64);
@@ -116,8 +117,11 @@ impl Tracker {
             && start >= 0.0
             && let Some(lags) = self.signal.get(start as usize..start as usize + PATTERN)
         {
-            *matches += usize::from(self.pattern.follow(lags, &mut self.clock));
+            let matched = self.pattern.follow(lags, &mut self.clock);
+            *matches += usize::from(matched);
+            return matched;
         }
+        false
     }
 
     /// Leaves the correlation in `signal`, at unit power, unless either signal is silent.

@@ -11,11 +11,18 @@ use num_traits::Float;
 use crate::statistics::check_features;
 use crate::{Classifier, Error};
 
+/// Over about so many rows, it is judged whether the rows have shrunk to under this share of their variance while
+/// over this share of them is got wrong.
+const RECENT: f64 = 200.0;
+const SHRUNK: f64 = 0.01;
+const WRONG: f64 = 0.25;
+
 /// Learns two classes from a stream, a row at a time, without allocating.
 ///
 /// The regressor is the row, standardised by all the rows so far, and a 1. The error is
 /// `y·max(1 − y·score, 0)`, so a row that is well on its side teaches nothing. By default the method
-/// remembers 100 of the others for each feature, and at least 1000.
+/// remembers 100 of the others for each feature, and at least 1000. If the rows shrink to a speck that it
+/// cannot classify, as after a wild outlier or a change of units, it starts again.
 ///
 /// ```
 /// use adaptive::ConjugateGradient;
@@ -34,10 +41,16 @@ pub struct Online<M: Method<f64>> {
     solver: M::Solver,
     w: Vector<f64>,
     u: Vector<f64>,
+    /// The rows since it was built, and since it last started.
+    position: usize,
     rows: usize,
     mean: Vec<f64>,
     /// The sums of squares about the mean.
     spread: Vec<f64>,
+    /// Of the recent rows: their mean, their variance once standardised, and the share of mistakes.
+    centre: Vec<f64>,
+    variance: f64,
+    mistakes: f64,
     gain: f64,
 }
 
@@ -48,7 +61,7 @@ impl<M: Method<f64>> Online<M> {
         let defaults = Defaults { memory: 100.0 * weights.max(10) as f64, prior: 1.0, weights };
         let solver = method.or_defaults(defaults).solver(Shape::regressors(weights))?;
         let ([w, u], zeros) = ([(); 2].map(|()| Vector::zeros(weights)), vec![0.0; features]);
-        Ok(Self { solver, w, u, rows: 0, mean: zeros.clone(), spread: zeros, gain: 1.0 })
+        Ok(Self { solver, w, u, position: 0, rows: 0, mean: zeros.clone(), centre: zeros.clone(), spread: zeros, variance: 1.0, mistakes: 0.0, gain: 1.0 })
     }
 
     /// Learns from a row, and returns the score that it had before: positive for the `positive` class. A row
@@ -57,30 +70,39 @@ impl<M: Method<f64>> Online<M> {
         check_length("a row", features, self.mean.len())?;
         check_features(&RowMatrix::dense(features.len(), features)?).map_err(
             |error| match error {
-                Error::Feature { column, .. } => Error::Feature { row: self.rows, column },
+                Error::Feature { column, .. } => Error::Feature { row: self.position, column },
                 other => other,
             },
         )?;
-        self.rows += 1;
+        if self.variance < SHRUNK && self.mistakes > WRONG {
+            self.restart();
+        }
+        (self.position, self.rows) = (self.position + 1, self.rows + 1);
+        let (share, mut square) = ((self.rows as f64).min(RECENT).recip(), 0.0);
         for (j, &x) in features.iter().enumerate() {
             let offset = x - self.mean[j];
             self.mean[j] += offset / self.rows as f64;
             self.spread[j] += offset * (x - self.mean[j]);
-            self.u[j] = (x - self.mean[j]) * self.scale(j);
+            self.centre[j] += share * (x - self.centre[j]);
+            let scale = self.scale(j);
+            self.u[j] = (x - self.mean[j]) * scale;
+            square += Float::powi((x - self.centre[j]) * scale, 2);
         }
         self.u[features.len()] = 1.0;
 
         let ([score, energy], y) =
             (self.u.dot_both(&self.w, &self.u), if positive { 1.0 } else { -1.0 });
+        self.variance += (square - self.variance) / RECENT;
+        // The floor keeps a faultless run from turning this subnormal and slow.
+        self.mistakes = (self.mistakes + (f64::from(y * score <= 0.0) - self.mistakes) / RECENT).max(1e-9);
         if y * score < 1.0 {
             let (error, gain) = (y - score, self.gain);
             let observation = Observation { x: &self.u, energy, error, gain, skipped: 0 };
             Isa::best().run(Update { solver: &mut self.solver, w: &mut self.w, observation });
         }
         if !self.w.energy().is_finite() {
-            self.w.clear();
-            self.solver.reset();
-            return Err(adaptive::Error::Diverged { sample: self.rows as u64 - 1 }.into());
+            self.restart();
+            return Err(adaptive::Error::Diverged { sample: self.position as u64 - 1 }.into());
         }
         Ok(score)
     }
@@ -96,6 +118,14 @@ impl<M: Method<f64>> Online<M> {
         let mut x: Vec<f64> = (0..self.mean.len()).map(|j| self.w[j] * self.scale(j)).collect();
         x.push(self.w[x.len()] - zip(&x, &self.mean).map(|(w, mean)| w * mean).sum::<f64>());
         Classifier::new(vec![x])
+    }
+
+    fn restart(&mut self) {
+        self.w.clear();
+        self.solver.reset();
+        self.mean.fill(0.0);
+        self.spread.fill(0.0);
+        (self.rows, self.variance, self.mistakes) = (0, 1.0, 0.0);
     }
 
     fn scale(&self, j: usize) -> f64 {

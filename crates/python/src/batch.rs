@@ -1,11 +1,11 @@
 //! Work on whole matrices: solving, margins and classifying.
 
 use adaptive::{Complex64, Scalar};
-use catalog::SolverName;
+use catalog::{Solve, SolverName};
 use numpy::{Element, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use perceptron::{Classifier, Trainer};
 use pyo3::prelude::*;
-use robustness::{Driver, Margins, Method, Perturbation, RowMatrix, Solver, Splitting};
+use robustness::{Driver, Margins, RowMatrix};
 
 use crate::calls::{named, refused, released};
 
@@ -48,43 +48,22 @@ pub fn solve<'py>(
     omega: Option<f64>,
     settings: Settings,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let name: SolverName = named("method", method)?;
-    let method = name.with(omega).map_err(refused)?;
-    let settings = (settings.0, settings.1, settings.2, settings.3 && name.is_preconditioned());
+    let (method, (tolerance, max_iterations, delta, scaled)) = (named("method", method)?, settings);
+    let solve = Solve { method, omega, tolerance, max_iterations, no_preconditioner: !scaled, delta };
     match b.is_instance_of::<PyArray1<f64>>() {
-        true => a.with(|a| iterate::<f64>(a, b, method, settings)),
-        false => a.with(|a| iterate::<Complex64>(a, b, method, settings)),
+        true => a.with(|a| iterate::<f64>(a, b, solve)),
+        false => a.with(|a| iterate::<Complex64>(a, b, solve)),
     }
 }
 
 fn iterate<'py, T: Scalar + Element>(
     a: &RowMatrix<T>,
     b: &Bound<'py, PyAny>,
-    method: Method,
-    settings: Settings,
+    solve: Solve,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let (py, b, (tolerance, max_steps, delta, scaled)) =
-        (b.py(), b.cast::<PyArray1<T>>()?.try_readonly()?, settings);
-    if tolerance.is_some_and(|tolerance| !(tolerance > 0.0 && tolerance < 1.0)) {
-        return Err(refused("tolerance must be between 0 and 1"));
-    }
+    let (py, b) = (b.py(), b.cast::<PyArray1<T>>()?.try_readonly()?);
     let b = b.as_slice()?;
-    let x = released(py, |watch| {
-        let perturbation = Perturbation::constant(delta.cast())?;
-        let (diagonal, mut solver);
-        solver = Solver::new(method, a, b)?;
-        if scaled {
-            diagonal = Splitting::new(Method::Jacobi, a)?;
-            solver = solver.precondition(&diagonal)?;
-        }
-        let usual = solver.driver();
-        let driver = Driver {
-            tolerance: tolerance.unwrap_or(usual.tolerance),
-            max_steps: max_steps.unwrap_or(usual.max_steps),
-        };
-        let report = driver.run_with(&mut solver, perturbation.gains(), |_| watch.tick());
-        solver.answer(report)
-    })?;
+    let x = released(py, |watch| solve.run(a, b, |_| watch.tick()))?.x.map_err(refused)?;
     Ok(PyArray1::from_vec(py, x).into_any())
 }
 

@@ -7,7 +7,7 @@ use constrained::{Array, Error, Fault, Medium, Survey, WidebandBeamformer, Wideb
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::calls::{CHUNK, refused, released};
+use crate::calls::{refused, streamed};
 
 #[derive(Clone, Copy, FromPyObject)]
 pub enum Wave {
@@ -89,18 +89,11 @@ impl Beamformer {
 fn each_chunk<T: adaptive::Scalar + numpy::Element>(
     x: &Bound<PyAny>,
     sensors: usize,
-    mut process: impl FnMut(&[T], &mut [T]) -> Result<(), Error> + Send,
+    process: impl FnMut(&[T], &mut [T]) -> Result<(), Error> + Send,
 ) -> PyResult<Vec<T>> {
     let frames = x.extract::<PyReadonlyArray1<T>>()?;
     let frames = frames.as_slice()?;
-    let mut y = vec![T::zero(); frames.len() / sensors];
-    released(x.py(), |watch| {
-        zip(frames.chunks(CHUNK * sensors), y.chunks_mut(CHUNK)).try_for_each(|(x, y)| {
-            watch.tick();
-            process(x, y)
-        })
-    })
-    .map(|()| y)
+    streamed(x.py(), frames, sensors, process)
 }
 
 /// The strongest bearing, and the channels to leave out.

@@ -44,6 +44,23 @@ pub fn released<R: Send, E: Display>(
     })
 }
 
+/// Has `process` turn each `width` values of `input` into one output, a chunk at a time and without the GIL.
+pub fn streamed<X: Sync, Y: Clone + Default + Send, E: Display>(
+    py: Python,
+    input: &[X],
+    width: usize,
+    mut process: impl FnMut(&[X], &mut [Y]) -> Result<(), E> + Send,
+) -> PyResult<Vec<Y>> {
+    let mut output = vec![Y::default(); input.len() / width];
+    released(py, |watch| {
+        input.chunks(CHUNK * width).zip(output.chunks_mut(CHUNK)).try_for_each(|(input, output)| {
+            watch.tick();
+            process(input, output)
+        })
+    })
+    .map(|()| output)
+}
+
 /// One of the command line's names for this `argument`.
 pub fn named<V: ValueEnum>(argument: &str, name: &str) -> PyResult<V> {
     V::from_str(&name.replace('_', "-"), true).map_err(|_| {

@@ -1,7 +1,5 @@
 //! Blind equalisers.
 
-use std::iter::zip;
-
 use adaptive::saved::Stored;
 use adaptive::{Complex32, Complex64, Method};
 use blind_cma::{Blind, Constellation, Criterion, Error, Receiver};
@@ -9,7 +7,7 @@ use catalog::Builder;
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::calls::{CHUNK, Keywords, parameters, refused, released};
+use crate::calls::{CHUNK, Keywords, parameters, refused, released, streamed};
 
 #[derive(FromPyObject)]
 pub enum Points {
@@ -94,15 +92,9 @@ impl Equalizer {
         samples: PyReadonlyArray1<Complex32>,
     ) -> PyResult<Bound<'py, PyArray1<Complex32>>> {
         let samples = samples.as_slice()?;
-        let mut symbols = vec![Complex32::ZERO; samples.len() / self.1];
-        adaptive::check_length("samples", samples, symbols.len() * self.1).map_err(refused)?;
-        released(py, |watch| {
-            zip(samples.chunks(CHUNK * self.1), symbols.chunks_mut(CHUNK)).try_for_each(
-                |(samples, symbols)| {
-                    watch.tick();
-                    self.0.process(samples, symbols)
-                },
-            )
+        adaptive::check_length("samples", samples, samples.len() / self.1 * self.1).map_err(refused)?;
+        let symbols = streamed(py, samples, self.1, |samples, symbols| {
+            self.0.process(samples, symbols)
         })?;
         Ok(PyArray1::from_vec(py, symbols))
     }

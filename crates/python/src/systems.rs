@@ -1,12 +1,10 @@
 //! Identification, and hum removal.
 
-use std::iter::zip;
-
 use adaptive::{Complex64, Scalar, Structure};
 use numpy::{Element, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::calls::{CHUNK, refused, released};
+use crate::calls::{refused, released, streamed};
 
 /// `inputs` holds one signal after the other.
 #[pyfunction]
@@ -67,13 +65,7 @@ impl Notch {
         signal: PyReadonlyArray1<f64>,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
         let signal = signal.as_slice()?;
-        let mut clean = vec![0.0; signal.len()];
-        released(py, |watch| {
-            zip(signal.chunks(CHUNK), clean.chunks_mut(CHUNK)).try_for_each(|(signal, clean)| {
-                watch.tick();
-                self.0.process(signal, clean)
-            })
-        })?;
+        let clean = streamed(py, signal, 1, |signal, clean| self.0.process(signal, clean))?;
         Ok(PyArray1::from_vec(py, clean))
     }
 

@@ -80,9 +80,8 @@ fn of_precision<R: Real + Sample, C: Scalar<Wide = Complex64>>(
     ] {
         subjects.push(real(name, supervised(move |x: &[R], d, e| Ok(bank.process(x, d, e)?))));
     }
-    let mut canceller = echo::Canceller::with_tail(8000, (taps as f64 / 8000.0).max(0.032))?;
     subjects.extend([
-        real("echo", supervised(move |x: &[R], d, e| Ok(canceller.process(x, d, e)?))),
+        real("echo", canceller::<R>(taps)?),
         real("filtered-x", filtered_x::<R>(taps)?),
         real("notch", notch::<R>()?),
         real("wideband", wideband::<R>()?),
@@ -118,6 +117,18 @@ fn supervised<R: Real>(
 
 fn filter<R: Real>(mut filter: Box<dyn AnyFilter<R>>) -> Feed {
     supervised(move |x, d, e| Ok(filter.process(x, d, e)?))
+}
+
+/// The echo comes 10 ms late.
+fn canceller<R: Real>(taps: usize) -> Result<Feed> {
+    let mut canceller = echo::Canceller::with_tail(8000, (taps as f64 / 8000.0).max(0.032))?;
+    let mut air = vec![R::zero(); 80];
+    Ok(supervised(move |x: &[R], d, e| {
+        let heard = [&air, d].concat();
+        canceller.process(x, &heard[..x.len()], e)?;
+        air = heard[x.len()..].into();
+        Ok(())
+    }))
 }
 
 /// The noise and the drive both take a sample to reach the microphone.

@@ -1,5 +1,7 @@
 //! NLMS and RLS in lanes, with the level guard's rules as masks in place of branches.
 
+use core::iter::zip;
+
 use core_linalg::kernels::{Across, LaneRows, Pack};
 use core_linalg::{Scalar, Simd, dispatch, state};
 use num_traits::Float;
@@ -19,8 +21,11 @@ pub enum Law {
 }
 
 /// The rows of [`Group::levels`]: means of `xᴴx`, `|d|²` and `|e|²` over the samples that taught something, their
-/// count, the recent mean of `|e|²`, and the fading peak of `|d|²`.
-const LEVELS: usize = 6;
+/// count, the recent mean of `|e|²`, the fading peak of `|d|²`, and the square that chance would give the correlation.
+const LEVELS: usize = 7;
+/// How far the correlation's square must pass that to end a lull, and the most samples that it remembers.
+const CORRELATED: f64 = 64.0;
+const LULL_MEMORY: f64 = 1e5;
 /// The samples that are turned into lanes at a time.
 const TILE: usize = 16;
 
@@ -32,12 +37,14 @@ pub struct Group<T: Scalar> {
     /// The regularisation that the user gave, which turns the rules off.
     pub ridge: Option<f64>,
     levels: LaneRows<T::Real>,
+    /// Of the regressor with the error over a lull, each at unit power.
+    correlation: LaneRows<T>,
     /// A tile of the input, and one of the desired samples, which become the errors.
     inputs: LaneRows<T>,
     values: LaneRows<T>,
 }
 
-state!([T: Scalar] Group<T> { lanes, levels });
+state!([T: Scalar] Group<T> { lanes, levels, correlation });
 
 impl<T: Scalar> Group<T> {
     pub fn new(taps: usize, law: Law, ridge: Option<f64>) -> Self {
@@ -48,6 +55,7 @@ impl<T: Scalar> Group<T> {
             taps,
             ridge,
             levels: LaneRows::zeros(LEVELS),
+            correlation: LaneRows::zeros(taps),
             inputs: LaneRows::zeros(TILE),
             values: LaneRows::zeros(TILE),
         };
@@ -59,6 +67,7 @@ impl<T: Scalar> Group<T> {
         let ridge = self.ridge.filter(|_| matches!(self.law, Law::Rls { .. }));
         self.lanes.reset(ridge.map_or(0.0, f64::recip));
         self.levels.clear();
+        self.correlation.clear();
     }
 
     /// Each slice holds `len` samples for one filter after another. Returns whether every error is finite.
@@ -100,7 +109,7 @@ impl<T: Scalar> Group<T> {
         for (level, kept) in levels.iter_mut().zip(self.levels.iter(simd, 0..LEVELS, part)) {
             *level = kept.re;
         }
-        let [input, desired, error, count, recent, peak] = levels;
+        let [input, desired, error, count, recent, peak, chance] = levels;
         let (d, (y, energy)) = (self.values.get(simd, row, part), self.lanes.output(simd, part));
 
         // The first sound starts a filter. So does a leap in the input, if it has learned nothing but noise.
@@ -118,15 +127,27 @@ impl<T: Scalar> Group<T> {
             * (recent.max(error) * desired.max(error).max(peak * splat(fading)).recip_or_zero());
         let inverse = (energy + self.ridge.map_or(noise, splat)).recip_or_zero();
         let worth = if self.ridge.is_some() { heard } else { energy * inverse };
-        let count = (count * kept + worth).min(splat(fading.recip()));
+
+        // A lull in which the error follows the input is a change of level, and the levels start again.
+        let (lull, unit) = ((one - worth * worth * worth * worth) * splat(1.0 - 1.0 / LULL_MEMORY), recent.recip_or_zero());
+        let (lull, mut square) = (lull.max(one - heard) * count.above(splat(1.0)), splat(0.0));
+        let term = e.scale(unit.sqrt()).scale(energy.recip_or_zero().sqrt());
+        for (mut sum, x) in zip(self.correlation.slots(simd, 0..self.taps, part), self.lanes.x.iter(simd, 0..self.taps, part)) {
+            sum.set(sum.get().scale(lull).add_conjugate_product(term, x));
+            square = square + sum.get().abs2();
+        }
+        let chance = chance * lull + heard * (e.abs2() * unit);
+        let renewed = start.max(square.above((chance + one) * splat(CORRELATED)));
+
+        let count = (count * (one - renewed) + worth).min(splat(fading.recip()));
         let weight = worth * worth * count.max(one).recip_or_zero();
         let mean = |old: Pack<T::Real, S>, new: Pack<T::Real, S>| {
-            old * kept + (new - old * kept) * weight.max(start)
+            old * kept + (new - old * kept) * weight.max(renewed)
         };
         let input = mean(input, energy);
         // Levels that have faded away are flushed, as subnormal numbers are slow.
         for (row, level) in
-            [input, mean(desired, d.abs2()), mean(error, e.abs2()), count, recent, peak]
+            [input, mean(desired, d.abs2()), mean(error, e.abs2()), count, recent, peak, chance]
                 .into_iter()
                 .enumerate()
         {

@@ -87,7 +87,7 @@ impl<T: Scalar> Bank<T> {
         require("the number of filters", filters as f64, filters > 0, "at least 1")?;
         let (law, ridge) = method.law::<T>(Shape::from(taps).check()?.taps)?;
         let each = 48
-            + 3 * taps
+            + 4 * taps
             + if let Law::Rls { .. } = law { taps.saturating_mul(taps) / 2 } else { 0 };
         if filters.max(Self::WIDTH).saturating_mul(each) > MAX_STATE {
             return Err(Error::BankTooLarge { filters, taps });

@@ -10,7 +10,7 @@ use num_traits::Float;
 
 use crate::delay_line::DelayLine;
 use crate::error::{check_length, require};
-use crate::guard::Guard;
+use crate::guard::{Balance, Guard};
 use crate::{Error, Method, Protection, Shape, Solver};
 use stream::{Process, Step};
 
@@ -31,6 +31,7 @@ pub struct Filter<T: Scalar, M: Method<T>> {
     w: Vector<T>,
     solver: M::Solver,
     guard: Guard<T>,
+    balance: Balance<T>,
     /// Scratch: the regressor, and a block's errors.
     x: Vector<T>,
     errors: Vector<T>,
@@ -47,7 +48,7 @@ pub struct Filter<T: Scalar, M: Method<T>> {
     block_end: u64,
 }
 
-state!([T: Scalar, M: Method<T>] Filter<T, M> { line, w, solver, guard, ahead, stale, gain, frozen, position, skipped, block_end }
+state!([T: Scalar, M: Method<T>] Filter<T, M> { line, w, solver, guard, balance, ahead, stale, gain, frozen, position, skipped, block_end }
     if |filter| crate::error::all_within(&filter.w, Float::max_value()));
 
 #[cfg(feature = "serde")]
@@ -61,6 +62,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
     pub fn new(shape: impl Into<Shape>, method: M) -> Result<Self, Error> {
         let shape = shape.into().check()?;
         let solver = method.solver(shape)?;
+        let balanced = shape.channels > 1 && solver.protection() == Protection::Full;
         Ok(Self {
             isa: Isa::best(),
             shape,
@@ -68,6 +70,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
             line: DelayLine::new(shape.weights()),
             w: Vector::zeros(shape.weights()),
             guard: Guard::new(shape, solver.protection(), M::Solver::UNLEARNS_SLOWLY),
+            balance: Balance::new(if balanced { shape } else { Shape::regressors(0) }),
             solver,
             x: Vector::zeros(shape.weights()),
             errors: Vector::zeros(BLOCK),
@@ -79,6 +82,14 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
             skipped: 0,
             block_end: 0,
         })
+    }
+
+    /// Leaves the channels at their own levels, for when those mean something, as they do across an array. By default a
+    /// channel that stays 15 dB below another is raised to it inside the filter.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn unbalanced(self) -> Self {
+        Self { balance: Balance::new(Shape::regressors(0)), ..self }
     }
 
     /// Takes one sample of a single-channel input and returns the error `d − y`.
@@ -116,11 +127,11 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         self.weights().iter().map(|w| w.conj()).collect()
     }
 
-    /// The `w` of `y = wᴴx`: the conjugate of [`Self::taps`]. It is borrowed, but for the lattice and the
-    /// partitioned filter, which must work it out.
+    /// The `w` of `y = wᴴx`: the conjugate of [`Self::taps`]. It is borrowed, unless the filter keeps it in
+    /// another form.
     pub fn weights(&self) -> Cow<'_, [T]> {
         if !(M::Solver::HAS_OWN_FORM && self.stale) {
-            return Cow::Borrowed(&self.w);
+            return self.balance.outer_weights(&self.w).map_or(Cow::Borrowed(&self.w), Cow::Owned);
         }
         let mut w = self.w.clone();
         self.solver.clone().write_weights(&mut w);
@@ -157,6 +168,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
     pub fn reset(&mut self) {
         self.forget();
         self.line.clear();
+        self.balance.reset();
         (self.gain, self.frozen, self.position, self.skipped) = (T::one(), false, 0, 0);
     }
 

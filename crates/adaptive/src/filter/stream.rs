@@ -69,7 +69,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
 
     #[inline(always)]
     fn sample<S: Simd>(&mut self, simd: S, frame: &[T], d: T) -> Result<T, Error> {
-        let input = match frame {
+        let mut input = match frame {
             [x] => Level::of(*x),
             _ => kernels::level(simd, frame),
         };
@@ -77,6 +77,9 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
             check_samples(frame, Signal::Input, self.position)?;
         }
         check_samples(&[d], Signal::Desired, self.position)?;
+        if frame.len() > 1 && self.balance.is_on() {
+            input = self.level_channels(simd, frame);
+        }
         if self.interrupts(input) {
             self.interrupt(input);
         }
@@ -97,11 +100,28 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         Ok(error)
     }
 
+    /// Has the balance take a frame, and returns its level with the gains on.
+    #[inline(always)]
+    fn level_channels<S: Simd>(&mut self, simd: S, frame: &[T]) -> Level<T::Real> {
+        if self.balance.take(frame) {
+            self.balance.lower(frame, self.line.held(), &mut self.w, !self.frozen);
+            self.restart_solver();
+        }
+        kernels::level(simd, &self.balance.frame)
+    }
+
+    /// Takes a frame into the line, fills `x`, and returns `wᴴx` and `xᴴx`.
+    #[inline(always)]
+    fn filter_frame<S: Simd>(&mut self, simd: S, frame: &[T]) -> (T, T::Real) {
+        let frame = if frame.len() > 1 && self.balance.is_on() { &self.balance.frame } else { frame };
+        self.line.push_and_filter(simd, frame, &mut self.x, &self.w)
+    }
+
     /// Filters a sample with the weights as they are, and returns its error.
     #[inline(always)]
     fn coast<S: Simd>(&mut self, simd: S, frame: &[T], d: T) -> T {
         self.settle();
-        let error = d - self.line.push_and_filter(simd, frame, &mut self.x, &self.w).0;
+        let error = d - self.filter_frame(simd, frame).0;
         if !self.frozen {
             kernels::add_scaled(simd, &mut self.guard.hold.correlation, error.conj(), &self.x);
         }
@@ -112,7 +132,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
     /// Filters a sample, has the solver learn from it, and returns its error.
     #[inline(always)]
     fn learn<S: Simd>(&mut self, simd: S, frame: &[T], d: T) -> T {
-        let (y, energy) = self.line.push_and_filter(simd, frame, &mut self.x, &self.w);
+        let (y, energy) = self.filter_frame(simd, frame);
         let error = d - y;
         // Silence teaches nothing, so it makes the solver forget nothing either.
         if energy > Float::min_positive_value() {
@@ -254,6 +274,9 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
     #[inline(always)]
     fn end_period_if_due<S: Simd>(&mut self, simd: S) {
         if self.guard.remaining() == 0 {
+            if self.balance.is_due() && self.balance.review(self.line.held(), &mut self.w) {
+                self.restart_solver();
+            }
             let levels = self.guard.refresh(simd, &self.line.window()[..self.w.len()]);
             self.solver.set_levels(simd, &self.w, levels);
         }
@@ -265,8 +288,13 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
             return self.guard.hold.release();
         }
         self.w.clear();
-        self.solver.reset();
         self.guard.restart();
+        self.restart_solver();
+    }
+
+    #[cold]
+    fn restart_solver(&mut self) {
+        self.solver.reset();
         (self.ahead, self.stale) = (None, false);
         // The solver has missed what the line already holds, unless that is silence.
         let held = &self.line.window()[..self.w.len()];

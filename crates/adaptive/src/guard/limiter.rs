@@ -60,8 +60,9 @@ impl<R: Real> Limiter<R> {
         self.desired_peak = self.desired_peak.larger(desired.peak);
     }
 
+    /// A filter that has `proved` itself again is let off its debt, which quieter signals would take seconds to repay.
     #[inline(always)]
-    pub(super) fn refresh(&mut self, period: Energies) {
+    pub(super) fn refresh(&mut self, period: Energies, proved: bool) {
         let kept = 1.0 - period.samples / MEMORY;
         // Flushed to zero before they can turn subnormal and slow.
         let fade =
@@ -69,7 +70,7 @@ impl<R: Real> Limiter<R> {
         (self.input_peak, self.desired_peak) = (fade(self.input_peak), fade(self.desired_peak));
         self.desired_energy = kept * self.desired_energy + period.desired;
 
-        let debt = (self.allowance - self.room).larger(R::zero());
+        let debt = if proved { R::zero() } else { (self.allowance - self.room).larger(R::zero()) };
         self.allowance = R::of(ALLOWANCE * self.desired_energy);
         self.room = (self.allowance - debt).larger(R::zero());
     }

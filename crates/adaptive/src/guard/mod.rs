@@ -1,13 +1,15 @@
-//! The level guard: three rules that keep real recordings from wrecking a filter. Each compares a
+//! The level guard: rules that keep real recordings from wrecking a filter. Each compares a
 //! signal with its own past, so none depends on scale.
 //!
 //! - [`hold`]: the weights stay as they are while the input is lost in the noise.
 //! - Restart: weights that came from noise are dropped when the real signal arrives.
+//! - [`balance`]: a channel far below the others is raised to their level.
 //! - [`limiter`]: a filter that does more harm than good is faded out of the output.
 //!
 //! Statistics are refreshed after periods of up to [`BLOCK`] samples, counted through the stream,
 //! so that the way it is cut into calls does not matter.
 
+mod balance;
 mod hold;
 mod limiter;
 
@@ -16,6 +18,7 @@ use core_linalg::{Real, Scalar, Simd, state};
 use num_traits::{Float, Zero, zero};
 
 use crate::{Levels, Protection, Shape};
+pub(crate) use balance::Balance;
 use hold::Hold;
 pub use limiter::BURST;
 use limiter::Limiter;
@@ -180,7 +183,7 @@ impl<T: Scalar> Guard<T> {
             self.learn(period);
         }
         if self.protection == Protection::Full {
-            self.limiter.refresh(period);
+            self.limiter.refresh(period, [period, self.history].iter().all(|span| span.leaves_under(0.1)));
         }
         // Shorter periods say too little to judge a lull by.
         let watched = samples == BLOCK && self.protection != Protection::Off;

@@ -238,11 +238,9 @@ impl<T: Scalar, L: Law> Solver<T> for ClfSolver<T, L> {
     }
 
     fn reset(&mut self) {
-        let Plant { r, g, p, q, cost, change, .. } = &mut self.plant;
+        let Plant { r, g, p, q, anchor, cost, change, .. } = &mut self.plant;
         r.reset();
-        g.clear();
-        p.clear();
-        q.clear();
+        [g, p, q, anchor].into_iter().for_each(Vector::clear);
         self.cadence.reset();
         (*cost, *change) = (0.0, 0.0);
     }

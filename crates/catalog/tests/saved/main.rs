@@ -1,5 +1,7 @@
 //! Every method, saved and loaded.
 
+mod damage;
+mod fuzz;
 mod others;
 
 use std::fs;
@@ -100,9 +102,9 @@ fn a_state_that_is_damaged_or_does_not_fit_is_refused_and_changes_nothing() {
     for (text, cause) in [
         (saved.replace("\"version\":1", "\"version\":2"), "format version 2"),
         (saved.replacen("AAAA", "AAAB", 1), "checksum"),
-        (saved.replace("\"taps\":4", "\"taps\":5"), "does not fit its own parameters"),
-        (saved.replace("\"taps\":4", "\"taps\":4000000000"), "taps is 4000000000"),
-        (saved.replace("\"step_size\":null", "\"step_size\":9.0"), "step_size is 9"),
+        (saved.replace("\"taps\":4", "\"taps\":5"), "saved with taps 5"),
+        (saved.replace("\"taps\":4", "\"taps\":4000000000"), "saved with taps 4000000000"),
+        (saved.replace("\"step_size\":null", "\"step_size\":9.0"), "saved with step_size 9"),
         (saved[..saved.len() / 2].into(), "EOF"),
         (other(4.into(), &Parameters::default()), "\"filter, cg, f32\""),
         (other(5.into(), &nlms), "saved with taps 5, but the filter has taps 4"),

@@ -109,8 +109,8 @@ impl Signals {
                     reader.fill(&mut desired, wanted).map(|()| &desired[..])?
                 }
                 Desired::Prediction(_) => {
-                    // Reading further ahead for a long delay keeps the cost of shifting it down constant.
-                    self.input.fill(input, delay + wanted.max(delay))?;
+                    // Reading further ahead in a file keeps the cost of shifting a long delay down constant.
+                    self.input.fill(input, delay + if live { 1 } else { wanted.max(delay) })?;
                     &input[delay..]
                 }
                 Desired::LastChannel => {

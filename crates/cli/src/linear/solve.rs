@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use adaptive::{Complex64, Scalar};
 use anyhow::{Result, ensure};
-use catalog::SolverName;
-use robustness::{Driver, Method, Perturbation, Solver, Splitting};
+use catalog::{Solve, Solved};
+use robustness::Method;
 use serde::Serialize;
 use simulate::plot::{Chart, Curve};
 
@@ -33,24 +33,8 @@ pub struct Options {
     /// The right-hand side: Matrix Market, or one column of any signal file [default: all ones]
     #[arg(value_name = "B")]
     right: Option<Source>,
-    /// How x moves
-    #[arg(long, default_value = "cg", ignore_case = true)]
-    method: SolverName,
-    /// The relaxation [default: 1.5 for sor, 1 for richardson]
-    #[arg(long)]
-    omega: Option<f64>,
-    /// The relative residual to reach [default: 1e-8]
-    #[arg(long, value_name = "T")]
-    tolerance: Option<f64>,
-    /// [default: ten for each unknown, and at least 10000]
-    #[arg(long, value_name = "N")]
-    max_iterations: Option<usize>,
-    /// Keeps cg, pi and standard-cg from scaling by the diagonal
-    #[arg(long)]
-    no_preconditioner: bool,
-    /// Multiplies every step by 1 + DELTA
-    #[arg(long, default_value_t = 0.0)]
-    delta: f64,
+    #[command(flatten)]
+    solve: Solve,
     /// Writes x, if it converged: .mtx, or any signal format
     #[arg(short, long, value_name = "X")]
     output: Option<PathBuf>,
@@ -85,9 +69,7 @@ impl fmt::Display for Summary {
 pub fn run(options: &Options) -> Result<()> {
     let inputs = [Some(&Source::whole(&options.matrix)), options.right.as_ref()];
     check_targets(&[&options.output, &options.plot], &inputs)?;
-    let method = options.method.with(options.omega)?;
-    let sane = |tolerance: f64| tolerance > 0.0 && tolerance < 1.0;
-    ensure!(options.tolerance.is_none_or(sane), "--tolerance must be between 0 and 1");
+    let method = options.solve.check()?;
 
     let matrix = MatrixFile::read(&options.matrix)?;
     let b = match &options.right {
@@ -120,36 +102,21 @@ fn solve<T: Scalar>(
     matrix: MatrixFile,
     b: Vec<T>,
 ) -> Result<()> {
-    let (a, perturbation) =
-        (matrix.into_matrix::<T>()?, Perturbation::constant(options.delta.cast())?);
+    let a = matrix.into_matrix::<T>()?;
     let output = options.output.as_deref().map(Output::open::<T>).transpose()?;
     let plot = Plot::open(options.plot.as_deref())?;
 
-    let (diagonal, mut solver);
-    solver = Solver::new(method, &a, &b)?;
-    if options.method.is_preconditioned() && !options.no_preconditioner {
-        diagonal = Splitting::new(Method::Jacobi, &a)?;
-        solver = solver.precondition(&diagonal)?;
-    }
-    let driver = Driver {
-        tolerance: options.tolerance.unwrap_or(solver.driver().tolerance),
-        max_steps: options.max_iterations.unwrap_or(solver.driver().max_steps),
-    };
     let (mut points, mut step, mut stride) = (Vec::new(), 0usize, 1);
-    let report = driver.run_with(&mut solver, perturbation.gains(), |solver| {
+    let Solved { x, steps, relative_residual } = options.solve.run(&a, &b, |residual| {
         if step.is_multiple_of(stride) {
-            points.push((step as f64, solver.relative_residual().log10()));
+            points.push((step as f64, residual.log10()));
         }
         if points.len() == 2 * PLOTTED {
             (points, stride) = (points.iter().copied().step_by(2).collect(), 2 * stride);
         }
         step += 1;
-    });
+    })?;
 
-    let x = match solver.answer(report) {
-        failure @ Err(robustness::Error::NotConverged { .. }) => failure,
-        answer => Ok(answer?),
-    };
     let file =
         output.zip(x.as_ref().ok()).map(|(output, x)| output.write(x)).transpose()?.flatten();
     let (title, x_label, y_label) =
@@ -157,10 +124,9 @@ fn solve<T: Scalar>(
     let curves = vec![Curve::line(method.to_string(), points)];
     commit_files(file, plot, || vec![Chart { title, x_label, y_label, curves }])?;
 
-    let (converged, relative_residual) = (x.is_ok(), solver.relative_residual());
     let summary = Summary {
-        converged,
-        iterations: report.steps,
+        converged: x.is_ok(),
+        iterations: steps,
         relative_residual,
         method: method.to_string(),
     };

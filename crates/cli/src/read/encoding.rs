@@ -1,12 +1,11 @@
 //! From the bytes of binary numbers to their values.
 
-use adaptive::Complex64;
 use anyhow::{Context, Result};
 
 use crate::format::Layout;
 
-/// Appends the values of little-endian bytes.
-type Conversion = fn(&[u8], &mut Vec<Complex64>);
+/// Appends the numbers in little-endian bytes.
+type Conversion = fn(&[u8], &mut Vec<f64>);
 
 /// How one number is stored.
 #[derive(Clone, Copy)]
@@ -22,51 +21,33 @@ pub struct Encoding {
     full_scale: f64,
 }
 
-/// The conversions of one number type: alone, and in pairs.
-macro_rules! conversions {
+macro_rules! conversion {
     ($type:ty) => {
-        [
-            |bytes, values| {
-                let numbers =
-                    bytes.as_chunks().0.iter().map(|&bytes| <$type>::from_le_bytes(bytes));
-                values.extend(numbers.map(|number| Complex64::from(number as f64)));
-            },
-            |bytes, values| {
-                let (pairs, _) = bytes.as_chunks().0.as_chunks::<2>();
-                let part = |bytes| <$type>::from_le_bytes(bytes) as f64;
-                values.extend(pairs.iter().map(|&[re, im]| Complex64::new(part(re), part(im))));
-            },
-        ]
+        conversion!(|bytes| <$type>::from_le_bytes(bytes))
+    };
+    (|$bytes:pat_param| $number:expr) => {
+        |bytes, parts| parts.extend(bytes.as_chunks().0.iter().map(|&$bytes| $number as f64))
     };
 }
 
 impl Encoding {
     /// `kind` is `f`, `i` or `u`, and `part_size` is in bytes.
     pub fn new(kind: char, part_size: usize, complex: bool, big_endian: bool) -> Option<Self> {
-        let conversions: [Conversion; 2] = match (kind, part_size) {
-            ('f', 4) => conversions!(f32),
-            ('f', 8) => conversions!(f64),
-            ('i', 1) => conversions!(i8),
-            ('i', 2) => conversions!(i16),
-            ('i', 3) if !complex => {
-                [|bytes, values| {
-                    let numbers = bytes
-                        .as_chunks()
-                        .0
-                        .iter()
-                        .map(|&[a, b, c]| i32::from_le_bytes([0, a, b, c]) >> 8);
-                    values.extend(numbers.map(|number| Complex64::from(f64::from(number))));
-                }; 2]
-            }
-            ('i', 4) => conversions!(i32),
-            ('i', 8) => conversions!(i64),
-            ('u', 1) => conversions!(u8),
-            ('u', 2) => conversions!(u16),
-            ('u', 4) => conversions!(u32),
-            ('u', 8) => conversions!(u64),
+        let convert: Conversion = match (kind, part_size) {
+            ('f', 4) => conversion!(f32),
+            ('f', 8) => conversion!(f64),
+            ('i', 1) => conversion!(i8),
+            ('i', 2) => conversion!(i16),
+            ('i', 3) if !complex => conversion!(|[a, b, c]| (i32::from_le_bytes([0, a, b, c]) >> 8)),
+            ('i', 4) => conversion!(i32),
+            ('i', 8) => conversion!(i64),
+            ('u', 1) => conversion!(u8),
+            ('u', 2) => conversion!(u16),
+            ('u', 4) => conversion!(u32),
+            ('u', 8) => conversion!(u64),
             _ => return None,
         };
-        let (convert, size) = (conversions[usize::from(complex)], part_size << u8::from(complex));
+        let size = part_size << u8::from(complex);
         Some(Self { convert, size, complex, big_endian, kind, zero: 0.0, full_scale: 1.0 })
     }
 
@@ -98,21 +79,25 @@ impl Encoding {
         Layout { channels, complex: self.complex, double, bits: None, rate: None }
     }
 
-    /// Appends the values of `bytes`, which it may reorder.
-    pub fn decode(self, bytes: &mut [u8], values: &mut Vec<Complex64>) {
+    /// Appends the real and any imaginary parts in `bytes`, which it may reorder.
+    pub fn decode(self, bytes: &mut [u8], values: &mut Vec<f64>) {
         if self.big_endian {
             bytes.chunks_exact_mut(self.part_size()).for_each(<[u8]>::reverse);
         }
         let known = values.len();
         (self.convert)(bytes, values);
         if self.full_scale != 1.0 {
-            let zero = Complex64::new(self.zero, if self.complex { self.zero } else { 0.0 });
             let unit = self.full_scale.recip();
-            values[known..].iter_mut().for_each(|value| *value = (*value - zero) * unit);
+            values[known..].iter_mut().for_each(|value| *value = (*value - self.zero) * unit);
         }
     }
 
+    /// The numbers in a value.
+    pub fn parts(self) -> usize {
+        1 + usize::from(self.complex)
+    }
+
     fn part_size(self) -> usize {
-        if self.complex { self.size / 2 } else { self.size }
+        self.size / self.parts()
     }
 }

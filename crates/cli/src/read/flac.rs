@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::ErrorKind;
 
-use adaptive::Complex64;
 use anyhow::{Context, Result, ensure};
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error;
@@ -19,7 +18,6 @@ struct Flac {
     codec: Box<dyn AudioDecoder>,
     width: usize,
     chosen: Vec<usize>,
-    interleaved: Vec<f64>,
     /// The frames read, and those that the header promises. A streamed file promises none.
     frames: u64,
     promised: Option<u64>,
@@ -46,12 +44,12 @@ pub(super) fn open(file: File, source: &Source) -> Result<Opened> {
         rate: parameters.sample_rate,
     };
     let promised = track.num_frames;
-    let flac = Flac { reader, codec, width, chosen, interleaved: Vec::new(), frames: 0, promised };
+    let flac = Flac { reader, codec, width, chosen, frames: 0, promised };
     Ok(Opened { decoder: Box::new(flac), layout, frames: promised })
 }
 
 impl Decoder for Flac {
-    fn decode(&mut self, samples: &mut Vec<Complex64>) -> Result<()> {
+    fn decode(&mut self, parts: &mut Vec<f64>) -> Result<()> {
         let packet = match self.reader.next_packet() {
             Err(Error::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => None,
             packet => packet?,
@@ -66,9 +64,9 @@ impl Decoder for Flac {
         };
         // The reader passes over a frame whose checksum is wrong.
         ensure!(packet.pts.get() == frames as i64, "the file is damaged after sample {frames}");
-        self.codec.decode(&packet)?.copy_to_vec_interleaved(&mut self.interleaved);
-        self.frames += (self.interleaved.len() / self.width) as u64;
-        select(samples, &self.interleaved, self.width, &self.chosen);
+        self.codec.decode(&packet)?.copy_to_vec_interleaved(parts);
+        self.frames += (parts.len() / self.width) as u64;
+        select(parts, 1, self.width, &self.chosen);
         Ok(())
     }
 }

@@ -25,8 +25,8 @@ pub use table::{Column, Examples};
 
 /// One format's way of reading the chosen columns.
 trait Decoder {
-    /// Appends the next frames. It appends nothing only at the end of the file.
-    fn decode(&mut self, samples: &mut Vec<Complex64>) -> Result<()>;
+    /// Puts the next frames in the empty `parts`, a complex value as two. It gives none only at the end of the file.
+    fn decode(&mut self, parts: &mut Vec<f64>) -> Result<()>;
 }
 
 struct Opened {
@@ -36,7 +36,7 @@ struct Opened {
     frames: Option<u64>,
 }
 
-/// About how many samples a decoder appends at once.
+/// About how many samples a decoder gives at once.
 const BATCH: usize = 8192;
 
 pub struct Reader {
@@ -44,9 +44,7 @@ pub struct Reader {
     pub layout: Layout,
     pub expected_frames: Option<u64>,
     decoder: Box<dyn Decoder>,
-    /// Whether real columns are paired into complex channels.
-    paired: bool,
-    decoded: Vec<Complex64>,
+    decoded: Vec<f64>,
     /// The samples handed out so far.
     taken: u64,
 }
@@ -85,8 +83,7 @@ impl Reader {
         source: &Source,
         iq: bool,
     ) -> Result<Self> {
-        let paired = iq && !layout.complex;
-        if paired {
+        if iq && !layout.complex {
             let count = layout.channels;
             ensure!(count % 2 == 0, "--iq needs columns in pairs, but the count is {count}");
             (layout.channels, layout.complex) = (count / 2, true);
@@ -97,7 +94,6 @@ impl Reader {
             layout,
             expected_frames: frames,
             decoder,
-            paired,
             decoded: Vec::new(),
             taken: 0,
         })
@@ -165,12 +161,12 @@ impl Reader {
             self.decoded.clear();
             let decoded = self.decoder.decode(&mut self.decoded);
             decoded.with_context(|| self.source.path.display().to_string())?;
-            self.taken += (self.decoded.len() >> u8::from(self.paired)) as u64;
+            self.taken += (self.decoded.len() >> u8::from(self.layout.complex)) as u64;
             if self.decoded.is_empty() {
                 break;
-            } else if self.paired {
-                let pairs = self.decoded.chunks_exact(2);
-                samples.extend(pairs.map(|iq| Complex64::new(iq[0].re, iq[1].re).cast::<T>()));
+            } else if self.layout.complex {
+                let pairs = self.decoded.as_chunks().0.iter();
+                samples.extend(pairs.map(|&[re, im]| Complex64::new(re, im).cast::<T>()));
             } else {
                 samples.extend(self.decoded.iter().map(|sample| sample.cast::<T>()));
             }
@@ -200,16 +196,13 @@ fn open_file(path: &Path) -> Result<File> {
     Ok(file)
 }
 
-/// Appends the `chosen` columns of interleaved frames, each `width` values long.
-fn select<V>(samples: &mut Vec<Complex64>, values: &[V], width: usize, chosen: &[usize])
-where
-    V: Copy + Into<Complex64>,
-{
-    if chosen.iter().copied().eq(0..width) {
-        samples.extend(values.iter().map(|&value| value.into()));
-    } else {
-        for frame in values.chunks_exact(width) {
-            samples.extend(chosen.iter().map(|&column| frame[column].into()));
+/// Keeps the `chosen` columns of frames that have `width` values, each of `size` parts.
+fn select(parts: &mut Vec<f64>, size: usize, width: usize, chosen: &[usize]) {
+    if !chosen.iter().copied().eq(0..width) {
+        let mut kept = Vec::with_capacity(parts.len() / width * chosen.len());
+        for frame in parts.chunks_exact(width * size) {
+            chosen.iter().for_each(|column| kept.extend(frame[column * size..][..size].iter().copied()));
         }
+        *parts = kept;
     }
 }

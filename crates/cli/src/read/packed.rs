@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 
-use adaptive::Complex64;
 use anyhow::{Context, Result, bail, ensure};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
@@ -21,7 +20,6 @@ struct Packed {
     chosen: Vec<usize>,
     next_row: u64,
     bytes: Vec<u8>,
-    values: Vec<Complex64>,
 }
 
 pub(super) fn open_raw(
@@ -81,37 +79,38 @@ pub(super) fn open(
     );
     let chosen = source.choose(width as usize, &[])?;
     let layout = encoding.layout(chosen.len());
-    let (width, next_row, bytes, values) = (width as usize, 0, Vec::new(), Vec::new());
+    let (width, next_row, bytes) = (width as usize, 0, Vec::new());
     let packed =
-        Packed { file, encoding, start, rows, width, by_column, chosen, next_row, bytes, values };
+        Packed { file, encoding, start, rows, width, by_column, chosen, next_row, bytes };
     Ok(Opened { decoder: Box::new(packed), layout, frames: Some(rows) })
 }
 
 impl Packed {
-    /// Appends `count` values to `self.values`, from the `first` in the file on.
-    fn load(&mut self, first: u64, count: usize) -> Result<()> {
+    /// Appends `count` values to `parts`, from the `first` in the file on.
+    fn load(&mut self, first: u64, count: usize, parts: &mut Vec<f64>) -> Result<()> {
         let size = self.encoding.size;
         self.bytes.resize(count * size, 0);
         self.file.seek(SeekFrom::Start(self.start + first * size as u64))?;
         self.file.read_exact(&mut self.bytes)?;
-        self.encoding.decode(&mut self.bytes, &mut self.values);
+        self.encoding.decode(&mut self.bytes, parts);
         Ok(())
     }
 }
 
 impl Decoder for Packed {
-    fn decode(&mut self, samples: &mut Vec<Complex64>) -> Result<()> {
+    fn decode(&mut self, parts: &mut Vec<f64>) -> Result<()> {
         let rows =
             (self.rows - self.next_row).min(BATCH.div_ceil(self.width).max(64) as u64) as usize;
-        self.values.clear();
+        let size = self.encoding.parts();
         if self.by_column {
+            let mut columns = Vec::new();
             for k in 0..self.chosen.len() {
-                self.load(self.chosen[k] as u64 * self.rows + self.next_row, rows)?;
+                self.load(self.chosen[k] as u64 * self.rows + self.next_row, rows, &mut columns)?;
             }
-            (0..rows).for_each(|row| samples.extend(self.values[row..].iter().step_by(rows)));
+            (0..rows).for_each(|row| parts.extend(columns.chunks(size).skip(row).step_by(rows).flatten()));
         } else {
-            self.load(self.next_row * self.width as u64, rows * self.width)?;
-            select(samples, &self.values, self.width, &self.chosen);
+            self.load(self.next_row * self.width as u64, rows * self.width, parts)?;
+            select(parts, size, self.width, &self.chosen);
         }
         self.next_row += rows as u64;
         Ok(())

@@ -2,7 +2,6 @@
 
 use std::io::{Read, stdin};
 
-use adaptive::Complex64;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
@@ -29,7 +28,6 @@ struct Pipe {
     /// What has been read, of which the first `filled` bytes are not yet decoded.
     bytes: Vec<u8>,
     filled: usize,
-    values: Vec<Complex64>,
 }
 
 pub(super) fn open(source: &Source, raw: RawType, width: usize) -> Result<Opened> {
@@ -46,13 +44,13 @@ pub(super) fn open(source: &Source, raw: RawType, width: usize) -> Result<Opened
     let chosen = source.choose(width, &[])?;
     let layout = encoding.layout(chosen.len());
     let pipe =
-        Pipe { encoding, width, chosen, bytes: vec![0; 1 << 16], filled: 0, values: Vec::new() };
+        Pipe { encoding, width, chosen, bytes: vec![0; 1 << 16], filled: 0 };
     Ok(Opened { decoder: Box::new(pipe), layout, frames: None })
 }
 
 impl Decoder for Pipe {
     /// It waits for one frame and no more, so that a live stream is not held up.
-    fn decode(&mut self, samples: &mut Vec<Complex64>) -> Result<()> {
+    fn decode(&mut self, parts: &mut Vec<f64>) -> Result<()> {
         let frame = self.width * self.encoding.size;
         while self.filled < frame {
             let count = stdin().read(&mut self.bytes[self.filled..])?;
@@ -67,9 +65,8 @@ impl Decoder for Pipe {
             self.filled += count;
         }
         let whole = self.filled - self.filled % frame;
-        self.values.clear();
-        self.encoding.decode(&mut self.bytes[..whole], &mut self.values);
-        select(samples, &self.values, self.width, &self.chosen);
+        self.encoding.decode(&mut self.bytes[..whole], parts);
+        select(parts, self.encoding.parts(), self.width, &self.chosen);
         self.bytes.copy_within(whole..self.filled, 0);
         self.filled -= whole;
         Ok(())

@@ -9,9 +9,9 @@ use npyz::{AutoSerialize, NpyWriter, WriterBuilder};
 
 use crate::format::Layout;
 
-/// One format's way of writing interleaved frames.
+/// One format's way of writing interleaved frames, a complex value as two parts.
 pub trait Encoder {
-    fn encode(&mut self, samples: &[Complex64]) -> Result<()>;
+    fn encode(&mut self, parts: &[f64]) -> Result<()>;
     fn finish(self: Box<Self>) -> Result<()>;
 
     /// The values so far that were beyond full scale.
@@ -20,10 +20,14 @@ pub trait Encoder {
     }
 }
 
+fn values(parts: &[f64], complex: bool) -> impl Iterator<Item = Complex64> {
+    let value = |parts: &[f64]| Complex64::new(parts[0], parts.get(1).copied().unwrap_or(0.0));
+    parts.chunks_exact(1 + usize::from(complex)).map(value)
+}
+
 /// 32-bit float, which cannot clip, unless the layout has a depth. A complex channel becomes two.
 pub struct Wav {
     writer: hound::WavWriter<BufWriter<File>>,
-    parts: usize,
     full_scale: Option<f64>,
     clipped: u64,
 }
@@ -41,26 +45,23 @@ impl Wav {
         let (bits_per_sample, full_scale) =
             (layout.bits.unwrap_or(32), layout.bits.map(|bits| f64::from(bits - 1).exp2()));
         let spec = hound::WavSpec { channels, sample_rate, bits_per_sample, sample_format };
-        Ok(Self { writer: hound::WavWriter::new(file, spec)?, parts, full_scale, clipped: 0 })
+        Ok(Self { writer: hound::WavWriter::new(file, spec)?, full_scale, clipped: 0 })
     }
 }
 
 impl Encoder for Wav {
-    fn encode(&mut self, samples: &[Complex64]) -> Result<()> {
+    fn encode(&mut self, parts: &[f64]) -> Result<()> {
         let size = u64::from(self.writer.spec().bits_per_sample / 8);
-        let bytes = size * (u64::from(self.writer.len()) + (self.parts * samples.len()) as u64);
+        let bytes = size * (u64::from(self.writer.len()) + parts.len() as u64);
         ensure!(bytes < u64::from(u32::MAX) - 100, "WAV cannot hold over 4 GiB; use .npy");
-        for sample in samples {
-            for &part in &[sample.re, sample.im][..self.parts] {
-                let Some(full_scale) = self.full_scale else {
-                    self.writer.write_sample(part as f32)?;
-                    continue;
-                };
-                let level = (part * full_scale).round();
-                let kept = level.clamp(-full_scale, full_scale - 1.0);
-                self.clipped += u64::from(kept != level);
-                self.writer.write_sample(kept as i32)?;
-            }
+        let Some(full_scale) = self.full_scale else {
+            return Ok(parts.iter().try_for_each(|&part| self.writer.write_sample(part as f32))?);
+        };
+        for part in parts {
+            let level = (part * full_scale).round();
+            let kept = level.clamp(-full_scale, full_scale - 1.0);
+            self.clipped += u64::from(kept != level);
+            self.writer.write_sample(kept as i32)?;
         }
         Ok(())
     }
@@ -98,9 +99,9 @@ impl Table {
 }
 
 impl Encoder for Table {
-    fn encode(&mut self, samples: &[Complex64]) -> Result<()> {
+    fn encode(&mut self, parts: &[f64]) -> Result<()> {
         let Layout { channels, complex, double, .. } = self.layout;
-        for (sample, column) in samples.iter().zip((1..=channels).cycle()) {
+        for (sample, column) in values(parts, complex).zip((1..=channels).cycle()) {
             let (single, end) =
                 (sample.cast::<Complex32>(), if column < channels { self.separator } else { '\n' });
             match (complex, double) {
@@ -121,25 +122,19 @@ impl Encoder for Table {
 /// Little-endian `f32`, alone or in pairs.
 pub struct Raw<W> {
     file: W,
-    complex: bool,
     bytes: Vec<u8>,
 }
 
 impl<W> Raw<W> {
-    pub fn new(file: W, complex: bool) -> Self {
-        Self { file, complex, bytes: Vec::new() }
+    pub fn new(file: W) -> Self {
+        Self { file, bytes: Vec::new() }
     }
 }
 
 impl<W: Write> Encoder for Raw<W> {
-    fn encode(&mut self, samples: &[Complex64]) -> Result<()> {
+    fn encode(&mut self, parts: &[f64]) -> Result<()> {
         self.bytes.clear();
-        for sample in samples {
-            self.bytes.extend((sample.re as f32).to_le_bytes());
-            if self.complex {
-                self.bytes.extend((sample.im as f32).to_le_bytes());
-            }
-        }
+        self.bytes.extend(parts.iter().flat_map(|&part| (part as f32).to_le_bytes()));
         self.file.write_all(&self.bytes)?;
         Ok(self.file.flush()?)
     }
@@ -162,8 +157,8 @@ pub fn npy<T: Scalar + AutoSerialize>(
 }
 
 impl<T: Scalar + AutoSerialize> Encoder for NpyWriter<T, BufWriter<File>> {
-    fn encode(&mut self, samples: &[Complex64]) -> Result<()> {
-        Ok(self.extend(samples.iter().map(|sample| sample.cast()))?)
+    fn encode(&mut self, parts: &[f64]) -> Result<()> {
+        Ok(self.extend(values(parts, T::IS_COMPLEX).map(Scalar::cast))?)
     }
 
     fn finish(self: Box<Self>) -> Result<()> {

@@ -21,7 +21,8 @@ pub struct Writer {
     encoder: Box<dyn Encoder>,
     /// Whether the format holds only `f32`.
     single: bool,
-    widened: Vec<Complex64>,
+    complex: bool,
+    parts: Vec<f64>,
 }
 
 impl Writer {
@@ -32,13 +33,14 @@ impl Writer {
 
     /// Raw `f32` or `cf32`, passed on as soon as it is written.
     pub fn pipe(layout: Layout) -> Self {
-        let encoder = Box::new(Raw::new(stdout(), layout.complex));
+        let encoder = Box::new(Raw::new(stdout()));
         Self {
             staged: None,
             name: "standard output".into(),
             encoder,
             single: true,
-            widened: Vec::new(),
+            complex: layout.complex,
+            parts: Vec::new(),
         }
     }
 
@@ -53,8 +55,8 @@ impl Writer {
                 (Format::Table(separator), ..) => {
                     Box::new(Table::new(file, name, separator, layout)?)
                 }
-                (Format::Raw(CF32), ..) => Box::new(Raw::new(file, true)),
-                (Format::Raw(F32), ..) if !complex => Box::new(Raw::new(file, false)),
+                (Format::Raw(CF32), ..) => Box::new(Raw::new(file)),
+                (Format::Raw(F32), ..) if !complex => Box::new(Raw::new(file)),
                 (Format::Flac, ..) => bail!("FLAC is only read; use .wav"),
                 (Format::Raw(_) | Format::SigMf, ..) => {
                     bail!("this signal cannot be written in this format; use .cf32")
@@ -64,19 +66,25 @@ impl Writer {
                 (Format::Npy, true, false) => npy::<Complex32>(file, channels)?,
                 (Format::Npy, true, true) => npy::<Complex64>(file, channels)?,
             };
-            Ok((encoder, matches!(format, Format::Wav | Format::Raw(_))))
+            let single = matches!(format, Format::Wav | Format::Raw(_));
+ Ok((encoder, single, complex || matches!(format, Format::Raw(CF32))))
         });
-        let (encoder, single) = opened.with_context(|| staged.name())?;
-        Ok(Self { name: staged.name(), staged: Some(staged), encoder, single, widened: Vec::new() })
+        let (encoder, single, complex) = opened.with_context(|| staged.name())?;
+        Ok(Self { name: staged.name(), staged: Some(staged), encoder, single, complex, parts: Vec::new() })
     }
 
     pub fn write<T: Scalar>(&mut self, samples: &[T]) -> Result<()> {
-        self.widened.clear();
-        self.widened.extend(samples.iter().map(|sample| sample.cast::<Complex64>()));
+        self.parts.clear();
+        let wide = samples.iter().map(|sample| sample.cast::<Complex64>());
+        if self.complex {
+            self.parts.extend(wide.flat_map(|sample| [sample.re, sample.im]));
+        } else {
+            self.parts.extend(wide.map(|sample| sample.re));
+        }
         let fits = |sample: &T| sample.cast::<Complex32>().is_finite();
         let (narrowed, name) = (self.single && size_of::<T::Real>() > 4, || self.name.clone());
         ensure!(!narrowed || samples.iter().all(fits), "{}: values are too large for f32", name());
-        self.encoder.encode(&self.widened).with_context(name)
+        self.encoder.encode(&self.parts).with_context(name)
     }
 
     pub fn clipped(&self) -> u64 {

@@ -5,6 +5,7 @@ mod classify;
 mod echo;
 mod equalize;
 mod formats;
+mod fuzz;
 mod identify;
 mod jobs;
 mod linear;

@@ -15,6 +15,8 @@ pub const BLOCK: usize = 32;
 const REFRESH_BELOW: f64 = 1.0 / 16.0;
 /// ...and cannot be trusted if it is this far below within a block.
 const DISTRUST_BELOW: f64 = 1.0 / 1024.0;
+/// The most samples between fresh sums.
+const LIFETIME: usize = 1024;
 
 /// Filters a run of samples with its starting weights, corrects each error for the steps before it, and
 /// then adds all the steps at once. A step along `xⱼ` changes the output for `xₘ` in proportion to `xⱼᴴxₘ`,
@@ -44,7 +46,7 @@ impl<T: Scalar> Default for BlockLms<T> {
             carried: Vector::zeros(Self::RUN),
             edges: [(); 2].map(|()| Vector::zeros(BLOCK + 2 * Self::MARGIN)),
             loudest: zero(),
-            age: usize::MAX,
+            age: LIFETIME,
             run: Vector::zeros(Self::RUN),
         }
     }
@@ -60,7 +62,7 @@ impl<T: Scalar> BlockLms<T> {
     /// Notes that the next block does not follow on from the last.
     #[inline(always)]
     pub fn interrupt(&mut self) {
-        self.age = usize::MAX;
+        self.age = LIFETIME;
     }
 
     /// Moves `w ← w + step(xₘᴴxₘ)·xₘ·conj(eₘ)` for each of the `count` newest samples of `line`, from the oldest on.
@@ -97,7 +99,7 @@ impl<T: Scalar> BlockLms<T> {
     fn slide<S: Simd>(&mut self, simd: S, taps: usize, line: &[T], count: usize) -> bool {
         assert!((1..=BLOCK).contains(&count), "not a block's length");
         let faded = self.carried[Self::RUN - 1].re() < self.loudest * Real::of(REFRESH_BELOW);
-        if faded || self.age >= 32 * BLOCK {
+        if faded || self.age >= LIFETIME {
             let before = &line[count..];
             self.carried.clear();
             correlate(simd, &mut self.carried, Self::RUN, &before[..taps], before);

@@ -4,11 +4,13 @@ use std::borrow::Cow;
 use std::io::{Chain, Read, Repeat, Take, repeat};
 
 use adaptive::Complex64;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use csv::ByteRecord;
 
 /// The separator that stands for any run of blanks.
 pub const BLANKS: u8 = b' ';
+/// The most bytes in a row. A quote that is never closed would otherwise take in the whole file.
+const MAX_ROW: u64 = 1 << 22;
 
 #[derive(Clone, Copy)]
 pub struct Dialect {
@@ -19,7 +21,7 @@ pub struct Dialect {
 
 /// Reads the rows that are not empty.
 pub struct Rows<R> {
-    reader: csv::Reader<Chain<R, Take<Repeat>>>,
+    reader: csv::Reader<Take<Chain<R, Take<Repeat>>>>,
     dialect: Dialect,
     record: ByteRecord,
     /// The last row read.
@@ -41,12 +43,12 @@ impl<R: Read> Rows<R> {
             .terminator(csv::Terminator::Any(dialect.line_end))
             .has_headers(false)
             .flexible(true)
-            .from_reader(text.chain(repeat(dialect.line_end).take(1)));
+            .from_reader(text.chain(repeat(dialect.line_end).take(1)).take(MAX_ROW));
         Self { reader, dialect, record: ByteRecord::new(), row: Row::default() }
     }
 
     pub fn next(&mut self) -> Result<Option<&Row>> {
-        while self.reader.read_byte_record(&mut self.record)? {
+        while self.read_record()? {
             let cells = self.record.iter().map(<[u8]>::trim_ascii);
             self.row.cells.clear();
             self.row
@@ -60,6 +62,14 @@ impl<R: Read> Rows<R> {
             }
         }
         Ok(None)
+    }
+
+    fn read_record(&mut self) -> Result<bool> {
+        self.reader.get_mut().set_limit(MAX_ROW);
+        let more = self.reader.read_byte_record(&mut self.record)?;
+        let (whole, line) = (self.reader.get_ref().limit() > 0, self.row.line);
+        ensure!(whole, "the row after line {line} is over 4 MiB long; is a quote left open?");
+        Ok(more)
     }
 }
 

@@ -124,8 +124,8 @@ pub(super) fn open(file: File, source: &Source) -> Result<Opened> {
 }
 
 impl Decoder for Signal {
-    fn decode(&mut self, samples: &mut Vec<Complex64>) -> Result<()> {
-        while samples.len() < BATCH && self.table.advance()? {
+    fn decode(&mut self, parts: &mut Vec<f64>) -> Result<()> {
+        while parts.len() < BATCH && self.table.advance()? {
             let row = &self.table.rows.row;
             ensure!(
                 !row.is_total(),
@@ -134,7 +134,8 @@ impl Decoder for Signal {
                 row.cell(0)
             );
             for &column in &self.chosen {
-                samples.push(self.table.number(column, self.complex)?);
+                let value = self.table.number(column, self.complex)?;
+                parts.extend(&[value.re, value.im][..1 + usize::from(self.complex)]);
             }
             // With one column, an empty line may as well be a missing sample.
             let line = self.table.rows.row.line;
