@@ -3,19 +3,7 @@
 //! A [`Filter`] learns to predict a desired signal from an input, and hands out what it could not
 //! predict. The [`Method`] decides how the weights move.
 //!
-//! ```
-//! use adaptive::{ConjugateGradient, Filter};
-//!
-//! // An unknown system: the input plus half of it a sample later.
-//! let input: Vec<f32> = (0..200).map(|n| ((n * n) as f32).sin()).collect();
-//! let desired: Vec<f32> = (0..200).map(|n| input[n] + 0.5 * input[n.max(1) - 1]).collect();
-//!
-//! let mut filter = Filter::new(4, ConjugateGradient::default())?;
-//! let mut error = vec![0.0; input.len()];
-//! filter.process(&input, &desired, &mut error)?;
-//! assert!((filter.taps()[1] - 0.5).abs() < 1e-3);
-//! # Ok::<(), adaptive::Error>(())
-//! ```
+#![doc = concat!("```\n", include_str!("../examples/identify.rs"), "```")]
 //!
 //! | Method | Cost per sample | Use it when |
 //! |---|---|---|
@@ -83,8 +71,8 @@ pub use identify::{Identified, Structure};
 pub use methods::Partitioned;
 pub use methods::{
     AffineProjection, ChangWillson, ClfSolver, ConjugateGradient, Descent, Direction,
-    FixedStepDescent, GradientSolver, Lattice, Liapunov, Lms, LmsVariant, Nlms, Rls, RlsSolver,
-    Sign, SlidingWindow, StandardConjugateGradient, SteepestDescent,
+    FixedStepDescent, Lattice, Liapunov, Lms, LmsVariant, Nlms, Rls, Sign, SlidingWindow,
+    StandardConjugateGradient, SteepestDescent,
 };
 pub use notch::Notch;
 pub use shape::Shape;

@@ -9,7 +9,8 @@ use num_traits::Float;
 /// Returns whether it did.
 pub(crate) fn recentre<T: Scalar>(w: &mut [T], channels: usize) -> bool {
     let (len, frames) = (w.len(), (w.len() / channels) as f64);
-    let moment: f64 = w.chunks(channels).zip(0..).map(|(w, frame)| f64::from(frame) * wide_energy(w)).sum();
+    let moment: f64 =
+        w.chunks(channels).zip(0..).map(|(w, frame)| f64::from(frame) * wide_energy(w)).sum();
     let offset = moment * wide_energy(w).recip_or_zero() - (frames - 1.0) / 2.0;
     let shift = channels * Float::round(offset.abs()) as usize;
     if offset.abs() <= frames / 4.0 {

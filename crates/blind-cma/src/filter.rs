@@ -61,12 +61,14 @@ pub struct BlindFilter<T: Scalar, M: Method<T>> {
     /// Whether no setting fixes the delay, and whether training has.
     free_delay: bool,
     trained: bool,
+    /// The errors that were clipped since the last upkeep.
+    outliers: u64,
     position: u64,
     age: u64,
 }
 
 state!([T: Scalar, M: Method<T>] BlindFilter<T, M> {
-    line, scale, guard, decisions, judge, solver, v, start, gain, frozen, trained, position, age
+    line, scale, guard, decisions, judge, solver, v, start, gain, frozen, trained, outliers, position, age
 });
 
 #[cfg(feature = "serde")]
@@ -110,8 +112,12 @@ impl<T: Scalar, M: Method<T>> BlindFilter<T, M> {
                 memory,
                 settings.max_hold.unwrap_or(memory as usize),
             ),
-            free_delay: basis.is_none() && settings.start.is_none() && settings.feedback == 0 && shape.taps >= 8,
+            free_delay: basis.is_none()
+                && settings.start.is_none()
+                && settings.feedback == 0
+                && shape.taps >= 8,
             trained: false,
+            outliers: 0,
             basis,
             decisions: vec![T::zero(); settings.feedback],
             first_criterion: settings.criterion,
@@ -262,7 +268,7 @@ impl<T: Scalar, M: Method<T>> BlindFilter<T, M> {
             self.age += 1;
             let size = error.peak() * energy * self.per_weight;
             if size > Real::of(OUTLIER) && self.fixed_scale.is_none() {
-                error = Self::clip(error, size);
+                error = self.clip(error, size);
             }
             self.solver.update_scaled(
                 simd,
@@ -316,13 +322,18 @@ impl<T: Scalar, M: Method<T>> BlindFilter<T, M> {
     }
 
     #[cold]
-    fn clip(error: T, size: T::Real) -> T {
+    fn clip(&mut self, error: T, size: T::Real) -> T {
+        self.outliers += 1;
         error.scale(T::Real::of(OUTLIER) / size)
     }
 
-    /// Brings a level that has crept away back to 1, and a response that has wandered back to the middle.
+    /// Brings a level that has crept away back to 1, and a response that has wandered back to the middle. Weights
+    /// that make outliers of most outputs, as a long tone can leave them, start again.
     #[cold]
     fn keep_up(&mut self) {
+        if core::mem::take(&mut self.outliers) > UPKEEP / 2 {
+            return self.restart();
+        }
         let forward = self.v.len() - self.decisions.len();
         let drift = self.guard.take_drift().map(Float::sqrt);
         if let Some(drift) = drift {
@@ -330,8 +341,10 @@ impl<T: Scalar, M: Method<T>> BlindFilter<T, M> {
             self.v[..forward].iter_mut().for_each(|v| *v = v.scale(drift));
             self.scale /= drift;
         }
-        let blind = matches!(self.criterion(), Criterion::ConstantModulus | Criterion::MultiModulus);
-        let moved = self.free_delay && blind && !self.trained && recentre(&mut self.v, self.shape.channels);
+        let blind =
+            matches!(self.criterion(), Criterion::ConstantModulus | Criterion::MultiModulus);
+        let moved =
+            self.free_delay && blind && !self.trained && recentre(&mut self.v, self.shape.channels);
         if moved || drift.is_some() {
             self.solver.reset();
         }
@@ -362,7 +375,7 @@ impl<T: Scalar, M: Method<T>> BlindFilter<T, M> {
     fn unlearn(&mut self) {
         self.v.copy_from_slice(&self.start);
         self.solver.reset();
-        self.age = 0;
+        (self.age, self.outliers) = (0, 0);
         self.decisions.fill(T::zero());
         (self.judge.criterion, self.judge.carrier) = (self.first_criterion, Carrier::default());
     }

@@ -1,15 +1,7 @@
 //! Every filter by name, for programs that choose one at run time. The command line and the Python package take their
 //! names and defaults from here, and the filters are compiled here, once.
 //!
-//! ```
-//! use catalog::{MethodName, Parameters, Sample};
-//!
-//! let parameters = Parameters { method: MethodName::Nlms, step_size: Some(1.0), ..Default::default() };
-//! let mut filter = f64::filter(1.into(), &parameters)?;
-//! filter.process(&[2.0], &[1.0], &mut [0.0])?;
-//! assert_eq!(filter.taps(), [0.5]);
-//! # Ok::<(), catalog::Error>(())
-//! ```
+#![doc = concat!("```\n", include_str!("../examples/by_name.rs"), "```")]
 
 mod any_filter;
 mod choice;

@@ -73,7 +73,12 @@ impl Solve {
     }
 
     /// Solves `A·x = b`, and shows `watch` the relative residual at each step.
-    pub fn run<T: Scalar>(&self, a: &RowMatrix<T>, b: &[T], mut watch: impl FnMut(f64)) -> Result<Solved<T>, Error> {
+    pub fn run<T: Scalar>(
+        &self,
+        a: &RowMatrix<T>,
+        b: &[T],
+        mut watch: impl FnMut(f64),
+    ) -> Result<Solved<T>, Error> {
         use SolverName::{Cg, Pi, StandardCg};
         let perturbation = Perturbation::constant(self.delta.cast())?;
         let (diagonal, mut solver);
@@ -86,7 +91,9 @@ impl Solve {
             tolerance: self.tolerance.unwrap_or(solver.driver().tolerance),
             max_steps: self.max_iterations.unwrap_or(solver.driver().max_steps),
         };
-        let report = driver.run_with(&mut solver, perturbation.gains(), |solver| watch(solver.relative_residual()));
+        let report = driver.run_with(&mut solver, perturbation.gains(), |solver| {
+            watch(solver.relative_residual())
+        });
         let x = match solver.answer(report) {
             failure @ Err(robustness::Error::NotConverged { .. }) => failure,
             answer => Ok(answer?),

@@ -27,7 +27,11 @@ state!([] StandIn { powers });
 impl StandIn {
     pub fn new(array: &Array, bearing: f64, wavelength: f64, faults: &[Fault]) -> Self {
         let mut steering = array.steering(bearing, wavelength);
-        for (_, a) in steering.iter_mut().enumerate().filter(|(k, _)| faults.iter().any(|f| f.channel() == *k)) {
+        for (_, a) in steering
+            .iter_mut()
+            .enumerate()
+            .filter(|(k, _)| faults.iter().any(|f| f.channel() == *k))
+        {
             *a = Complex64::ZERO;
         }
         Self { steering, powers: vec![0.0; array.sensors()], sorted: vec![0.0; array.sensors()] }
@@ -44,7 +48,8 @@ impl StandIn {
             *power = (*power + (x.cast::<Complex64>().norm_sqr() - *power) / MEMORY).larger(1e-300);
         }
         self.sorted.copy_from_slice(&self.powers);
-        let least = DEAD * *self.sorted.select_nth_unstable_by(snapshot.len() / 2, f64::total_cmp).1;
+        let least =
+            DEAD * *self.sorted.select_nth_unstable_by(snapshot.len() / 2, f64::total_cmp).1;
         if self.powers.iter().all(|&power| power >= least) {
             return;
         }

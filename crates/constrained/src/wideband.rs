@@ -138,7 +138,8 @@ impl<R: Real> WidebandBeamformer<R> {
         };
         let bands = (0..bank.subbands.bands()).map(band).collect::<Result<_, Error>>()?;
         let recipe = (array.positions.clone(), medium, bearing, faults.into());
-        let [mended, weighted] = [bank.subbands.bands(), 1].map(|bands| vec![Complex64::ZERO; bands * array.sensors()]);
+        let [mended, weighted] =
+            [bank.subbands.bands(), 1].map(|bands| vec![Complex64::ZERO; bands * array.sensors()]);
         Ok(Self { bank, bands, recipe, mended, weighted })
     }
 
@@ -155,7 +156,10 @@ impl<R: Real> WidebandBeamformer<R> {
         let sensors = self.weighted.len();
         self.bank.subbands.process(input, output, |heard, joined| {
             let snapshots = heard.chunks_exact(sensors).zip(self.mended.chunks_exact_mut(sensors));
-            self.bands.iter_mut().zip(snapshots).for_each(|(band, (x, mended))| band.stand_in.mend(x, mended));
+            self.bands
+                .iter_mut()
+                .zip(snapshots)
+                .for_each(|(band, (x, mended))| band.stand_in.mend(x, mended));
             let frame = &self.mended;
             let bands = self.bands.iter_mut().zip(frame.chunks_exact(sensors));
             joined.iter_mut().zip(bands).for_each(|(y, (band, x))| *y = band.filter.apply(x));

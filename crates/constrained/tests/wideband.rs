@@ -105,7 +105,10 @@ fn silence_and_bad_microphones_leave_the_bearing_and_the_talker() {
 fn a_microphone_that_dies_unannounced_does_not_take_the_talker_with_it() {
     for (death, hiss) in [(0, 0.0), (12_000, 0.0), (12_000, 1e-4)] {
         let ((mut channels, talker), random) = (room(0.0), &mut Random::new(2));
-        channels.chunks_mut(SENSORS).skip(death).for_each(|x| x[1] = hiss * random.gaussian::<f32>());
+        channels
+            .chunks_mut(SENSORS)
+            .skip(death)
+            .for_each(|x| x[1] = hiss * random.gaussian::<f32>());
         let distortion = distortion_db(&channels, &talker, &[]);
         assert!(distortion < -20.0, "{death}, {hiss}: {distortion:.1} dB");
     }

@@ -8,6 +8,8 @@
 //! - [`State`] turns what a filter has learned into bytes, and back.
 //! - `Matrix` (feature `faer`) wraps dense factorisations, and `Fft` (feature `fft`) RustFFT.
 //!
+#![doc = concat!("```\n", include_str!("../examples/descent.rs"), "```")]
+//!
 //! The crate needs only `alloc` when its `std` feature is off.
 
 #![no_std]

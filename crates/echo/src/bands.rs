@@ -59,8 +59,7 @@ impl Bands {
             values: LaneRows::zeros(1),
         };
         Self {
-            // The band at half the sample rate holds next to nothing, and would take a group of its own.
-            groups: vec![group; (bands - 1).div_ceil(WIDTH)],
+            groups: vec![group; bands.div_ceil(WIDTH)],
             profile: (0..taps).map(|i| (shape(i) / total) as f32).collect(),
             energies: vec![0.0; taps],
             gain: PathGain::default(),

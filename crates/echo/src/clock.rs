@@ -1,7 +1,7 @@
 //! A Kalman filter for a delay that changes at a steady rate.
 
 use crate::Alignment;
-use core_linalg::state;
+use core_linalg::{Real, state};
 
 /// The spread of the clock errors that devices have, and the most that is believed.
 const TYPICAL_DRIFT: f64 = 100e-6;
@@ -23,7 +23,8 @@ pub struct Clock {
 }
 
 state!([] Clock { delay, slope, delay_variance, covariance, slope_variance }
-    if |clock| clock.slope.abs() <= MAX_DRIFT && clock.delay.abs() < 1e12 && clock.slope_variance > 0.0);
+    if |clock| clock.slope.abs() <= MAX_DRIFT && clock.delay.abs() < 1e12 && clock.slope_variance > 0.0
+        && [clock.delay_variance, clock.covariance, clock.slope_variance].iter().all(|moment| moment.abs() < 1e12));
 
 impl Default for Clock {
     fn default() -> Self {
@@ -70,6 +71,7 @@ impl Clock {
 
     /// The slope, drawn towards zero while it does not stand out from its own error.
     pub fn sure_slope(&self) -> f64 {
-        self.slope.powi(3) / (self.slope.powi(2) + 4.0 * self.slope_variance)
+        self.slope.powi(3)
+            * (self.slope.powi(2) + 4.0 * self.slope_variance.max(0.0)).recip_or_zero()
     }
 }

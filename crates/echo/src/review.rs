@@ -38,7 +38,8 @@ impl Review {
     /// Takes the tracker's verdict on the block.
     pub fn end_block(&mut self, has_echo: bool) -> Option<Stale> {
         let Self { activity, microphone, error, idle, harmful } = std::mem::take(self);
-        let count = |holds: bool, blocks: usize| if holds { blocks + usize::from(has_echo) } else { 0 };
+        let count =
+            |holds: bool, blocks: usize| if holds { blocks + usize::from(has_echo) } else { 0 };
         match (count(activity < IDLE, idle), count(error > HARMFUL * microphone, harmful)) {
             (_, PROOFS..) => Some(Stale::Response),
             (PROOFS.., _) => Some(Stale::Level),

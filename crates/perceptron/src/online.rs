@@ -61,7 +61,19 @@ impl<M: Method<f64>> Online<M> {
         let defaults = Defaults { memory: 100.0 * weights.max(10) as f64, prior: 1.0, weights };
         let solver = method.or_defaults(defaults).solver(Shape::regressors(weights))?;
         let ([w, u], zeros) = ([(); 2].map(|()| Vector::zeros(weights)), vec![0.0; features]);
-        Ok(Self { solver, w, u, position: 0, rows: 0, mean: zeros.clone(), centre: zeros.clone(), spread: zeros, variance: 1.0, mistakes: 0.0, gain: 1.0 })
+        Ok(Self {
+            solver,
+            w,
+            u,
+            position: 0,
+            rows: 0,
+            mean: zeros.clone(),
+            centre: zeros.clone(),
+            spread: zeros,
+            variance: 1.0,
+            mistakes: 0.0,
+            gain: 1.0,
+        })
     }
 
     /// Learns from a row, and returns the score that it had before: positive for the `positive` class. A row
@@ -94,7 +106,8 @@ impl<M: Method<f64>> Online<M> {
             (self.u.dot_both(&self.w, &self.u), if positive { 1.0 } else { -1.0 });
         self.variance += (square - self.variance) / RECENT;
         // The floor keeps a faultless run from turning this subnormal and slow.
-        self.mistakes = (self.mistakes + (f64::from(y * score <= 0.0) - self.mistakes) / RECENT).max(1e-9);
+        self.mistakes =
+            (self.mistakes + (f64::from(y * score <= 0.0) - self.mistakes) / RECENT).max(1e-9);
         if y * score < 1.0 {
             let (error, gain) = (y - score, self.gain);
             let observation = Observation { x: &self.u, energy, error, gain, skipped: 0 };

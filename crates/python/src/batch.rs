@@ -49,7 +49,8 @@ pub fn solve<'py>(
     settings: Settings,
 ) -> PyResult<Bound<'py, PyAny>> {
     let (method, (tolerance, max_iterations, delta, scaled)) = (named("method", method)?, settings);
-    let solve = Solve { method, omega, tolerance, max_iterations, no_preconditioner: !scaled, delta };
+    let solve =
+        Solve { method, omega, tolerance, max_iterations, no_preconditioner: !scaled, delta };
     match b.is_instance_of::<PyArray1<f64>>() {
         true => a.with(|a| iterate::<f64>(a, b, solve)),
         false => a.with(|a| iterate::<Complex64>(a, b, solve)),

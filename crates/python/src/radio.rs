@@ -92,10 +92,10 @@ impl Equalizer {
         samples: PyReadonlyArray1<Complex32>,
     ) -> PyResult<Bound<'py, PyArray1<Complex32>>> {
         let samples = samples.as_slice()?;
-        adaptive::check_length("samples", samples, samples.len() / self.1 * self.1).map_err(refused)?;
-        let symbols = streamed(py, samples, self.1, |samples, symbols| {
-            self.0.process(samples, symbols)
-        })?;
+        adaptive::check_length("samples", samples, samples.len() / self.1 * self.1)
+            .map_err(refused)?;
+        let symbols =
+            streamed(py, samples, self.1, |samples, symbols| self.0.process(samples, symbols))?;
         Ok(PyArray1::from_vec(py, symbols))
     }
 

@@ -1,13 +1,6 @@
 //! Iterative solvers of `A·x = b`, and how large an error in its steps any method can bear.
 //!
-//! ```
-//! use robustness::{Method, RowMatrix, Solver};
-//!
-//! let a = RowMatrix::dense(2, &[4.0, 1.0, 1.0, 3.0])?;
-//! let x: Vec<f64> = Solver::new(Method::ConjugateGradient, &a, &[6.0, 7.0])?.solve()?;
-//! assert!((x[1] - 2.0).abs() < 1e-12);
-//! # Ok::<(), robustness::Error>(())
-//! ```
+#![doc = concat!("```\n", include_str!("../examples/solve.rs"), "```")]
 //!
 //! A [`Perturbation`] multiplies step `k` of any method by `1 + δₖ`. [`empirical_margin`] searches for the
 //! largest `δ` that a method survives, and `Margins` (feature `margins`) works it out for the stationary

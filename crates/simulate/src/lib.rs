@@ -1,16 +1,7 @@
 //! Experiments with adaptive filters: seeded signals, the standard scenarios, Monte Carlo
 //! ensembles and plots.
 //!
-//! ```
-//! use adaptive::{ConjugateGradient, Filter};
-//! use simulate::{Ensemble, Identification, decibels};
-//!
-//! let scenario = Identification { taps: 8, noise_variance: 1e-3 };
-//! let filter = Filter::<f64, _>::new(8, ConjugateGradient::default())?;
-//! let curve = Ensemble { trials: 100, seed: 1 }.learning_curve(&filter, &scenario, 200)?;
-//! assert!(decibels(curve[199]) < -27.0);
-//! # Ok::<(), adaptive::Error>(())
-//! ```
+#![doc = concat!("```\n", include_str!("../examples/curve.rs"), "```")]
 
 mod ensemble;
 mod link;

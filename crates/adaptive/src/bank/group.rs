@@ -129,10 +129,16 @@ impl<T: Scalar> Group<T> {
         let worth = if self.ridge.is_some() { heard } else { energy * inverse };
 
         // A lull in which the error follows the input is a change of level, and the levels start again.
-        let (lull, unit) = ((one - worth * worth * worth * worth) * splat(1.0 - 1.0 / LULL_MEMORY), recent.recip_or_zero());
+        let (lull, unit) = (
+            (one - worth * worth * worth * worth) * splat(1.0 - 1.0 / LULL_MEMORY),
+            recent.recip_or_zero(),
+        );
         let (lull, mut square) = (lull.max(one - heard) * count.above(splat(1.0)), splat(0.0));
         let term = e.scale(unit.sqrt()).scale(energy.recip_or_zero().sqrt());
-        for (mut sum, x) in zip(self.correlation.slots(simd, 0..self.taps, part), self.lanes.x.iter(simd, 0..self.taps, part)) {
+        for (mut sum, x) in zip(
+            self.correlation.slots(simd, 0..self.taps, part),
+            self.lanes.x.iter(simd, 0..self.taps, part),
+        ) {
             sum.set(sum.get().scale(lull).add_conjugate_product(term, x));
             square = square + sum.get().abs2();
         }

@@ -28,7 +28,7 @@ impl<T: Scalar> FilterLanes<T> {
     /// The number of filters.
     pub const WIDTH: usize = LaneRows::<T>::WIDTH;
 
-    /// All zero. Without a `covariance`, only [`Self::output`] and [`Self::gradient_step`] may be called.
+    /// All zero. Without a `covariance`, only [`Self::push`] and [`Self::output`] may be called.
     pub fn new(taps: usize, covariance: bool) -> Self {
         let [x, w, u] = [(); 3].map(|()| LaneRows::zeros(taps));
         Self {
@@ -72,7 +72,7 @@ impl<T: Scalar> FilterLanes<T> {
 
     /// `w ← kept·w + x·conj(step)`.
     #[inline(always)]
-    pub fn gradient_step<S: Simd>(
+    pub(super) fn gradient_step<S: Simd>(
         &mut self,
         simd: S,
         part: usize,

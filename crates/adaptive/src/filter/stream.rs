@@ -113,7 +113,8 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
     /// Takes a frame into the line, fills `x`, and returns `wᴴx` and `xᴴx`.
     #[inline(always)]
     fn filter_frame<S: Simd>(&mut self, simd: S, frame: &[T]) -> (T, T::Real) {
-        let frame = if frame.len() > 1 && self.balance.is_on() { &self.balance.frame } else { frame };
+        let frame =
+            if frame.len() > 1 && self.balance.is_on() { &self.balance.frame } else { frame };
         self.line.push_and_filter(simd, frame, &mut self.x, &self.w)
     }
 

@@ -74,7 +74,9 @@ impl<T: Scalar> Balance<T> {
     /// The weights for the input as it comes, if they are not `w` itself.
     pub fn outer_weights(&self, w: &[T]) -> Option<Vec<T>> {
         let raised = self.channels.iter().any(|channel| channel.gain != one());
-        raised.then(|| zip(w, self.channels.iter().cycle()).map(|(w, channel)| w.scale(channel.gain)).collect())
+        raised.then(|| {
+            zip(w, self.channels.iter().cycle()).map(|(w, channel)| w.scale(channel.gain)).collect()
+        })
     }
 
     /// Fills [`Self::frame`], and returns whether a channel has leapt.
@@ -95,9 +97,13 @@ impl<T: Scalar> Balance<T> {
         for (k, &x) in frame.iter().enumerate() {
             if x.peak() > self.channels[k].limit {
                 self.change(k, self.channels[k].gain.recip(), line, w);
-                (self.channels[k], self.frame[k]) = (Channel { energy: self.channels[k].energy, ..Self::plain() }, x);
+                (self.channels[k], self.frame[k]) =
+                    (Channel { energy: self.channels[k].energy, ..Self::plain() }, x);
                 if unlearn {
-                    zip(w.iter_mut(), &self.kept[..]).skip(k).step_by(frame.len()).for_each(|(w, &kept)| *w = kept);
+                    zip(w.iter_mut(), &self.kept[..])
+                        .skip(k)
+                        .step_by(frame.len())
+                        .for_each(|(w, &kept)| *w = kept);
                 }
             }
         }
@@ -112,21 +118,30 @@ impl<T: Scalar> Balance<T> {
     /// Ends the epoch, and returns whether a gain has changed. `line` and `w` then follow, so that the output does not.
     #[cold]
     pub fn review(&mut self, line: &mut [T], w: &mut [T]) -> bool {
-        let loudest = self.channels.iter().fold(0.0, |loudest, channel| channel.energy.larger(loudest));
+        let loudest =
+            self.channels.iter().fold(0.0, |loudest, channel| channel.energy.larger(loudest));
         let (mut changed, count) = (false, self.channels.len());
         for k in 0..count {
             let Channel { gain, energy, wish: last, .. } = self.channels[k];
             let heard = energy > T::Real::min_positive_value().wide() * self.samples as f64;
-            let wish = if heard { Float::log2(Float::sqrt(loudest) / Float::sqrt(energy) / gain.wide()) } else { 0.0 };
+            let wish = if heard {
+                Float::log2(Float::sqrt(loudest) / Float::sqrt(energy) / gain.wide())
+            } else {
+                0.0
+            };
             let agreed = if wish > 0.0 { wish.min(last).max(0.0) } else { wish.max(last).min(0.0) };
             (self.channels[k].energy, self.channels[k].wish) = (0.0, wish);
             let factor = T::Real::of(Float::exp2(Float::round(agreed)));
             if agreed.abs() > TOLERATED && (gain * factor).is_finite() {
                 if gain == one() {
-                    zip(&mut self.kept[..], w.iter()).skip(k).step_by(count).for_each(|(kept, &w)| *kept = w);
+                    zip(&mut self.kept[..], w.iter())
+                        .skip(k)
+                        .step_by(count)
+                        .for_each(|(kept, &w)| *kept = w);
                 }
                 self.change(k, factor, line, w);
-                let limit = LEAP * Float::sqrt(loudest / self.samples as f64) / (gain * factor).wide();
+                let limit =
+                    LEAP * Float::sqrt(loudest / self.samples as f64) / (gain * factor).wide();
                 let limit = if gain * factor > one() { Real::of(limit) } else { Float::infinity() };
                 (self.channels[k].limit, self.channels[k].wish, changed) = (limit, 0.0, true);
             }

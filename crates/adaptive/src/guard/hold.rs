@@ -19,6 +19,9 @@ const PULSE: f64 = 16.0;
 /// How far a squared cross-correlation must stand above its value for independent white signals.
 /// Chance gives about 15, and colour in both signals multiplies that.
 const CORRELATED: f64 = 200.0;
+/// The correlation starts again after this many periods for each weight, or a louder part of the lull would drown
+/// all that follows.
+const PERIODS_PER_WEIGHT: usize = 4;
 
 /// The conditions under which the weights were learned.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,14 +47,24 @@ pub(crate) struct Hold<T: Scalar> {
     pub correlation: Vector<T>,
     /// The square that chance would give each element of that.
     chance: f64,
+    /// The periods in those sums.
+    periods: usize,
 }
 
-state!([T: Scalar] Hold<T> { reference, on, wake, correlation, chance });
+state!([T: Scalar] Hold<T> { reference, on, wake, correlation, chance, periods });
 
 impl<T: Scalar> Hold<T> {
     pub(super) fn new(shape: Shape) -> Self {
         let (reference, correlation) = (Reference::default(), Vector::zeros(shape.weights()));
-        Self { shape, reference, on: false, wake: Float::infinity(), correlation, chance: 0.0 }
+        Self {
+            shape,
+            reference,
+            on: false,
+            wake: Float::infinity(),
+            correlation,
+            chance: 0.0,
+            periods: 0,
+        }
     }
 
     #[inline(always)]
@@ -67,7 +80,13 @@ impl<T: Scalar> Hold<T> {
 
     #[cold]
     pub fn release(&mut self) {
-        (self.on, self.wake, self.chance) = (false, Float::infinity(), 0.0);
+        (self.on, self.wake) = (false, Float::infinity());
+        self.clear_sums();
+    }
+
+    #[cold]
+    fn clear_sums(&mut self) {
+        (self.chance, self.periods) = (0.0, 0);
         self.correlation.clear();
     }
 
@@ -111,6 +130,10 @@ impl<T: Scalar> Hold<T> {
             if self.chance > 0.0 && peak * peak > CORRELATED * self.chance {
                 self.forget();
                 return false;
+            }
+            self.periods += 1;
+            if self.periods >= PERIODS_PER_WEIGHT * self.shape.weights().max(128) {
+                self.clear_sums();
             }
         }
         if lull {

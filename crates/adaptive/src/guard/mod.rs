@@ -183,7 +183,8 @@ impl<T: Scalar> Guard<T> {
             self.learn(period);
         }
         if self.protection == Protection::Full {
-            self.limiter.refresh(period, [period, self.history].iter().all(|span| span.leaves_under(0.1)));
+            self.limiter
+                .refresh(period, [period, self.history].iter().all(|span| span.leaves_under(0.1)));
         }
         // Shorter periods say too little to judge a lull by.
         let watched = samples == BLOCK && self.protection != Protection::Off;

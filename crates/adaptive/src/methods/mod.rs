@@ -23,13 +23,12 @@ pub use baselines::{ChangWillson, StandardConjugateGradient};
 pub use clf_solver::{ClfSolver, Descent};
 pub use conjugate_gradient::ConjugateGradient;
 pub use fixed_step_descent::FixedStepDescent;
-pub use gradient_solver::GradientSolver;
 pub use lattice::Lattice;
 pub use lms::Lms;
 pub use lms_variant::{LmsVariant, Sign};
 pub use nlms::Nlms;
 #[cfg(feature = "fft")]
 pub use partitioned::Partitioned;
-pub use rls::{Rls, RlsSolver};
+pub use rls::Rls;
 pub use sliding_window::SlidingWindow;
 pub use steepest_descent::{Direction, Liapunov, SteepestDescent};

@@ -299,6 +299,24 @@ fn nlms_does_not_learn_the_noise_under_a_faint_far_end() {
 }
 
 #[test]
+fn a_filter_that_works_again_is_heard_at_once_though_the_signals_are_now_quiet() {
+    let mut rig = Rig::<f32, _>::settled(ConjugateGradient::default(), 15);
+    rig.plant = scaled(&rig.plant, -1.0);
+    rig.white(100, 1.0, NOISE);
+    rig.white(12_000, 1e-3, 1e-3 * NOISE);
+    assert!(rig.white(400, 1e-3, 1e-3 * NOISE).reduction_db(400) > 25.0);
+}
+
+#[test]
+fn a_loud_lull_does_not_hide_a_later_change_of_level() {
+    let mut rig = Rig::<f32, _>::settled(Nlms::default(), 16);
+    rig.white(2000, 0.1, 1.0);
+    rig.plant = scaled(&rig.random.plant::<f32>(TAPS), 100.0);
+    rig.white(40_000, 1e-5, 1e-3 * NOISE);
+    rig.assert_below(SETTLED_DB, "at the new level");
+}
+
+#[test]
 fn sliding_energy_does_not_go_stale_after_a_loud_passage() {
     let random = &mut Random::new(12);
     let mut input = speech_like::<f32>(random, 20_000);

@@ -39,6 +39,7 @@ macro_rules! for_each_filter {
     };
 }
 
+mod balance;
 mod bank;
 mod conformance;
 mod conventions;

@@ -4,9 +4,30 @@ use simulate::Random;
 
 /// What parsers stumble over, as text and as little-endian numbers.
 const TOKENS: [&[u8]; 24] = [
-    b"\n", b"\r", b",", b";", b"\t", b" ", b"\"", b"#", b"-", b"0", b"1", b"4000000000", b"18446744073709551615",
-    b"1e308", b"1e-320", b"nan", b"2j", "\u{2212}".as_bytes(), &[0; 8], &[0xff; 8], &[0xff, 0xff, 0xff, 0x7f],
-    &[0, 0, 0x80, 0x7f], &[1, 0, 0, 0], &[0xff, 0xfe],
+    b"\n",
+    b"\r",
+    b",",
+    b";",
+    b"\t",
+    b" ",
+    b"\"",
+    b"#",
+    b"-",
+    b"0",
+    b"1",
+    b"4000000000",
+    b"18446744073709551615",
+    b"1e308",
+    b"1e-320",
+    b"nan",
+    b"2j",
+    "\u{2212}".as_bytes(),
+    &[0; 8],
+    &[0xff; 8],
+    &[0xff, 0xff, 0xff, 0x7f],
+    &[0, 0, 0x80, 0x7f],
+    &[1, 0, 0, 0],
+    &[0xff, 0xfe],
 ];
 
 pub struct Vandal(pub Random);
@@ -34,7 +55,9 @@ impl Vandal {
                 0 => bytes.truncate(at),
                 1 => drop(bytes.drain(span)),
                 2 => drop(bytes.splice(at..at, bytes[span].to_vec())),
-                3 | 4 => drop(bytes.splice(at..at, TOKENS[self.below(TOKENS.len())].iter().copied())),
+                3 | 4 => {
+                    drop(bytes.splice(at..at, TOKENS[self.below(TOKENS.len())].iter().copied()))
+                }
                 _ => self.overwrite(bytes),
             }
         }

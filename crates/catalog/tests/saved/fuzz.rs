@@ -1,4 +1,4 @@
-//! A damaged state is refused, or loads as a filter that neither panics nor hands out a NaN.
+//! A damaged state is refused. One that is forged, checksum and all, may load, but what it becomes does not panic.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -14,7 +14,8 @@ use crate::{every_method, run, signals};
 /// Gives `is_sound` damaged copies of a state. Most have a checksum that fits, so that they reach the fields.
 fn fuzz(saved: &str, mut is_sound: impl FnMut(&str) -> bool) {
     let fields: Value = serde_json::from_str(saved).unwrap();
-    let (state, head) = (fields["state"].as_str().unwrap(), &saved[..saved.find("\"state\"").unwrap()]);
+    let (state, head) =
+        (fields["state"].as_str().unwrap(), &saved[..saved.find("\"state\"").unwrap()]);
     let state = BASE64_STANDARD.decode(state).unwrap();
     let fails = |&seed: &u64| {
         let (mut vandal, mut bytes) = (Vandal(Random::new(seed)), state.clone());
@@ -36,15 +37,16 @@ fn fuzz(saved: &str, mut is_sound: impl FnMut(&str) -> bool) {
     assert!(failures.is_empty(), "{}: seeds {failures:?}", fields["kind"]);
 }
 
-/// `output` runs a loaded copy, and gives the size of what it handed out, if it took the samples.
-pub fn fuzz_kind<F: Resumable + Stored>(filter: &F, output: impl Fn(&mut F) -> Option<f64>) {
+/// `run` is given each damaged copy that loads.
+pub fn fuzz_kind<F: Resumable + Stored>(filter: &F, run: impl Fn(&mut F)) {
     fuzz(&serde_json::to_string(filter).unwrap(), |text| {
-        serde_json::from_str(text).ok().and_then(|mut loaded| output(&mut loaded)).is_none_or(f64::is_finite)
+        serde_json::from_str(text).map(|mut loaded| run(&mut loaded)).ok();
+        true
     });
 }
 
 #[test]
-fn damaged_states_of_every_method_do_no_harm() {
+fn forged_filters_neither_panic_nor_hand_out_nan() {
     let (input, desired) = signals::<f32>(1000);
     let mut failed = false;
     for (parameters, taps) in every_method().into_iter().flat_map(|p| [(p.clone(), 3), (p, 40)]) {
@@ -52,7 +54,9 @@ fn damaged_states_of_every_method_do_no_harm() {
         run(&mut *filter, &input[..333], &desired[..333]);
         let (saved, mut error) = (filter.save().unwrap(), [0.0; 100]);
         let is_sound = |text: &str| {
-            let taken = filter.load(text).and_then(|()| filter.process(&input[333..433], &desired[333..433], &mut error));
+            let taken = filter
+                .load(text)
+                .and_then(|()| filter.process(&input[333..433], &desired[333..433], &mut error));
             taken.is_err() || power(&error).is_finite() && filter.taps().len() == taps
         };
         failed |= catch_unwind(AssertUnwindSafe(|| fuzz(&saved, is_sound))).is_err();

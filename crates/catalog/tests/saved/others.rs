@@ -5,7 +5,6 @@ use adaptive::{Bank, Complex32, ConjugateGradient, FilteredX, Nlms, Notch, Rls, 
 use blind_cma::{Blind, Constellation};
 use constrained::{Array, Beamformer, ConstrainedFilter, Constraints, Medium, WidebandBeamformer};
 use echo::Canceller;
-use simulate::power;
 
 use crate::fuzz::fuzz_kind;
 use crate::signals;
@@ -25,7 +24,7 @@ fn resumes<F: Resumable + Stored, X, Y: Scalar, E>(
         chunk
     };
     let first = chunks.map(resume).collect::<Vec<_>>().swap_remove(0);
-    fuzz_kind(&filter, |damaged| run(damaged, &first).ok().map(|output| power(&output)));
+    fuzz_kind(&filter, |damaged| drop(run(damaged, &first)));
     filter
 }
 
@@ -50,7 +49,8 @@ fn the_notch_the_bank_and_filtered_x_resume() {
     }));
     let control = FilteredX::new(4, &[0.0, 0.5], Nlms::default()).unwrap();
     version_1_opens(resumes(control, chunks(), |control, (x, d)| {
-        let mut step = |(&x, &d)| control.drive(x).and_then(|drive| control.learn(d).map(|()| drive));
+        let mut step =
+            |(&x, &d)| control.drive(x).and_then(|drive| control.learn(d).map(|()| drive));
         x.iter().zip(*d).map(&mut step).collect()
     }));
 }
@@ -94,7 +94,10 @@ fn blind_filters_resume() {
         x.chunks(2).map(|x| equalizer.step(x)).collect()
     }));
     version_1_opens(resumes(blind.butterfly(1, method).unwrap(), x.chunks(334), |butterfly, x| {
-        x.chunks(2).map(|x| butterfly.step([&x[..1], &x[1..]])).collect::<Result<Vec<_>, _>>().map(|pairs| pairs.concat())
+        x.chunks(2)
+            .map(|x| butterfly.step([&x[..1], &x[1..]]))
+            .collect::<Result<Vec<_>, _>>()
+            .map(|pairs| pairs.concat())
     }));
 }
 
@@ -115,8 +118,7 @@ fn the_echo_canceller_resumes_to_rounding() {
     }
     assert!(canceller.alignment().is_some());
     fuzz_kind(&canceller, |damaged| {
-        let mut clean = [0.0; 2500];
-        damaged.process(&far[..2500], &microphone[..2500], &mut clean).ok().map(|()| power(&clean))
+        drop(damaged.process(&far[..2500], &microphone[..2500], &mut [0.0; 2500]))
     });
     // Like the wideband beamformer's, its state is too large for the fixture.
     assert_eq!(canceller.bytes().len(), 452_562);

@@ -38,7 +38,9 @@ impl Encoding {
             ('f', 8) => conversion!(f64),
             ('i', 1) => conversion!(i8),
             ('i', 2) => conversion!(i16),
-            ('i', 3) if !complex => conversion!(|[a, b, c]| (i32::from_le_bytes([0, a, b, c]) >> 8)),
+            ('i', 3) if !complex => {
+                conversion!(|[a, b, c]| (i32::from_le_bytes([0, a, b, c]) >> 8))
+            }
             ('i', 4) => conversion!(i32),
             ('i', 8) => conversion!(i64),
             ('u', 1) => conversion!(u8),

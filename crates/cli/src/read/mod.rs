@@ -89,14 +89,7 @@ impl Reader {
             (layout.channels, layout.complex) = (count / 2, true);
         }
         let source = source.clone();
-        Ok(Self {
-            source,
-            layout,
-            expected_frames: frames,
-            decoder,
-            decoded: Vec::new(),
-            taken: 0,
-        })
+        Ok(Self { source, layout, expected_frames: frames, decoder, decoded: Vec::new(), taken: 0 })
     }
 
     /// For one complex signal: two real columns are taken as its I and Q.
@@ -201,7 +194,9 @@ fn select(parts: &mut Vec<f64>, size: usize, width: usize, chosen: &[usize]) {
     if !chosen.iter().copied().eq(0..width) {
         let mut kept = Vec::with_capacity(parts.len() / width * chosen.len());
         for frame in parts.chunks_exact(width * size) {
-            chosen.iter().for_each(|column| kept.extend(frame[column * size..][..size].iter().copied()));
+            chosen
+                .iter()
+                .for_each(|column| kept.extend(frame[column * size..][..size].iter().copied()));
         }
         *parts = kept;
     }

@@ -80,8 +80,7 @@ pub(super) fn open(
     let chosen = source.choose(width as usize, &[])?;
     let layout = encoding.layout(chosen.len());
     let (width, next_row, bytes) = (width as usize, 0, Vec::new());
-    let packed =
-        Packed { file, encoding, start, rows, width, by_column, chosen, next_row, bytes };
+    let packed = Packed { file, encoding, start, rows, width, by_column, chosen, next_row, bytes };
     Ok(Opened { decoder: Box::new(packed), layout, frames: Some(rows) })
 }
 
@@ -107,7 +106,9 @@ impl Decoder for Packed {
             for k in 0..self.chosen.len() {
                 self.load(self.chosen[k] as u64 * self.rows + self.next_row, rows, &mut columns)?;
             }
-            (0..rows).for_each(|row| parts.extend(columns.chunks(size).skip(row).step_by(rows).flatten()));
+            (0..rows).for_each(|row| {
+                parts.extend(columns.chunks(size).skip(row).step_by(rows).flatten())
+            });
         } else {
             self.load(self.next_row * self.width as u64, rows * self.width, parts)?;
             select(parts, size, self.width, &self.chosen);

@@ -43,8 +43,7 @@ pub(super) fn open(source: &Source, raw: RawType, width: usize) -> Result<Opened
     })?;
     let chosen = source.choose(width, &[])?;
     let layout = encoding.layout(chosen.len());
-    let pipe =
-        Pipe { encoding, width, chosen, bytes: vec![0; 1 << 16], filled: 0 };
+    let pipe = Pipe { encoding, width, chosen, bytes: vec![0; 1 << 16], filled: 0 };
     Ok(Opened { decoder: Box::new(pipe), layout, frames: None })
 }
 

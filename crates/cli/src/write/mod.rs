@@ -67,10 +67,17 @@ impl Writer {
                 (Format::Npy, true, true) => npy::<Complex64>(file, channels)?,
             };
             let single = matches!(format, Format::Wav | Format::Raw(_));
- Ok((encoder, single, complex || matches!(format, Format::Raw(CF32))))
+            Ok((encoder, single, complex || matches!(format, Format::Raw(CF32))))
         });
         let (encoder, single, complex) = opened.with_context(|| staged.name())?;
-        Ok(Self { name: staged.name(), staged: Some(staged), encoder, single, complex, parts: Vec::new() })
+        Ok(Self {
+            name: staged.name(),
+            staged: Some(staged),
+            encoder,
+            single,
+            complex,
+            parts: Vec::new(),
+        })
     }
 
     pub fn write<T: Scalar>(&mut self, samples: &[T]) -> Result<()> {
