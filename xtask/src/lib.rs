@@ -3,6 +3,7 @@
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/filters.md")]
+#[doc = include_str!("../../docs/theory.md")]
 #[doc = include_str!("../../docs/echo.md")]
 #[doc = include_str!("../../docs/systems.md")]
 #[doc = include_str!("../../docs/arrays.md")]

@@ -1,10 +1,13 @@
 //! `cargo xtask`: the project's own tasks.
 
 mod bench;
+mod charts;
 mod methods;
 mod python;
 mod reproduce;
 mod soak;
+
+use std::path::{Path, PathBuf};
 
 use clap::Parser;
 
@@ -18,8 +21,15 @@ enum Task {
     Bench(bench::Options),
     /// Runs every streaming method through silence, tones, clipping and worse, and checks that it recovers
     Soak(soak::Options),
+    /// Draws the README's figures into docs
+    Charts,
     /// Builds the Python package in target/python, and runs pytest, ruff and mypy
     Python,
+}
+
+/// The workspace's folder.
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
 }
 
 fn main() -> anyhow::Result<()> {
@@ -27,6 +37,7 @@ fn main() -> anyhow::Result<()> {
         Task::Reproduce(options) => reproduce::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Soak(options) => soak::run(&options),
+        Task::Charts => charts::run(),
         Task::Python => python::run(),
     }
 }

@@ -5,11 +5,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-const ENVIRONMENT: &str = "target/python";
+use crate::root;
 
-fn root() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
-}
+const ENVIRONMENT: &str = "target/python";
 
 /// That of the environment in which the package is installed.
 pub fn interpreter() -> PathBuf {

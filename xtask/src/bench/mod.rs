@@ -112,7 +112,7 @@ impl Bench<'_> {
     }
 
     fn banks<T: Sample>(&mut self) -> Result<()> {
-        let (sizes, samples) = (&[5, 8, 16, 32], |_| 2000);
+        let (sizes, samples) = (&[5, 8, 16, 32], |_| 1920);
         for (suffix, threads, calls) in [("", false, &CALLS[..]), ("-threads", true, &CALLS[..2])] {
             self.rows([&format!("bank-nlms{suffix}"), T::NAME], sizes, calls, samples, |job| {
                 job.bank::<T>(Nlms::default(), threads)

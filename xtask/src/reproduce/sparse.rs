@@ -111,8 +111,8 @@ pub fn figure() -> Result<Findings> {
     for (name, drifts) in [("nst.1", false), ("nst.2", true)] {
         let plants: Vec<_> = (0..=SAMPLES).map(|n| plant(drifts, n)).collect();
         let chart = |what: &str, curves| Chart {
-            title: format!("{name}: {what}"),
-            x_label: "sample".into(),
+            title: format!("A plant that {} ({name})", if drifts { "jitters and drifts" } else { "jitters" }),
+            x_label: "Sample".into(),
             y_label: what.into(),
             curves,
         };
@@ -154,19 +154,19 @@ pub fn figure() -> Result<Findings> {
                     largest_gap(predicted.excess_db(), simulated.excess_db()),
                 );
                 if recursion == Recursion::Paper {
-                    models.push(curve(format!("model, {jitter_variance}"), predicted.excess_db()));
+                    models.push(curve(format!("model, jitter {jitter_variance}"), predicted.excess_db()));
                     if jitter_variance == JITTERS[1] {
                         weight_charts.push(chart(
-                            "mean weights",
+                            "Mean weights",
                             vec![fan("model", &predicted), fan("simulation", &simulated)],
                         ));
                     }
                 }
             }
             simulations
-                .push(curve(format!("simulation, {jitter_variance}"), simulated.excess_db()));
+                .push(curve(format!("runs, jitter {jitter_variance}"), simulated.excess_db()));
         }
-        error_charts.push(chart("EMSE, dB", [models, simulations].concat()));
+        error_charts.push(chart("Excess mean squared error (dB)", [models, simulations].concat()));
     }
     let (title, charts) = (
         "ℓ1-NNLMS: the model over Monte Carlo runs".into(),

@@ -122,8 +122,9 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
     #[inline(always)]
     fn coast<S: Simd>(&mut self, simd: S, frame: &[T], d: T) -> T {
         self.settle();
-        let error = d - self.filter_frame(simd, frame).0;
-        if !self.frozen {
+        let (y, energy) = self.filter_frame(simd, frame);
+        let error = d - y;
+        if !self.frozen && !energy.is_zero() {
             kernels::add_scaled(simd, &mut self.guard.hold.correlation, error.conj(), &self.x);
         }
         (self.ahead, self.skipped) = (None, self.skipped.saturating_add(1));
@@ -212,9 +213,13 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
     fn filter_block<S: Simd>(&mut self, simd: S, d: &[T]) {
         self.settle();
         self.errors.clear();
-        kernels::correlate(simd, &mut self.errors, d.len(), &self.w, self.line.window());
+        let held = &self.line.window()[..self.w.len() + d.len()];
+        let silent = held[0].is_zero() && kernels::level(simd, held).peak.is_zero();
+        if !silent {
+            kernels::correlate(simd, &mut self.errors, d.len(), &self.w, self.line.window());
+        }
         self.errors.iter_mut().zip(d.iter().rev()).for_each(|(y, &d)| *y = d - *y);
-        if !self.frozen {
+        if !self.frozen && !silent {
             let (correlation, errors) = (&mut self.guard.hold.correlation, &self.errors[..d.len()]);
             kernels::correlate(simd, correlation, self.w.len(), errors, self.line.window());
         }
