@@ -12,7 +12,10 @@ const TAPS: usize = 32;
 pub fn run() -> Result<()> {
     let docs = crate::root().join("docs");
     fs::write(docs.join("learning.svg"), svg(&[learning()?]))?;
-    Ok(fs::write(docs.join("speed.svg"), svg(&[speed(&fs::read_to_string(docs.join("performance.md"))?)?]))?)
+    Ok(fs::write(
+        docs.join("speed.svg"),
+        svg(&[speed(&fs::read_to_string(docs.join("performance.md"))?)?]),
+    )?)
 }
 
 /// A random system on AR(1) input of unit power, with noise 40 dB down.
@@ -30,15 +33,24 @@ impl Scenario<f64> for Coloured {
 
 fn learning() -> Result<Chart> {
     fn curve(name: &str, method: impl Method<f64, Solver: Sync>) -> Result<Curve> {
-        let errors = Ensemble { trials: 500, seed: 1 }.learning_curve(&Filter::new(TAPS, method)?, &Coloured, 3000)?;
-        let point = |(k, errors): (usize, &[f64])| (10.0 * k as f64, decibels(errors.iter().sum::<f64>() / 10.0));
+        let errors = Ensemble { trials: 500, seed: 1 }.learning_curve(
+            &Filter::new(TAPS, method)?,
+            &Coloured,
+            3000,
+        )?;
+        let point = |(k, errors): (usize, &[f64])| {
+            (10.0 * k as f64, decibels(errors.iter().sum::<f64>() / 10.0))
+        };
         Ok(Curve::line(name, errors.chunks(10).enumerate().map(point)))
     }
     Ok(Chart {
         title: format!("Learning {TAPS} taps from coloured input, with no parameter set"),
         x_label: "Sample".into(),
         y_label: "Mean squared error (dB)".into(),
-        curves: vec![curve("CG-CLF", ConjugateGradient::default())?, curve("NLMS", Nlms::default())?],
+        curves: vec![
+            curve("CG-CLF", ConjugateGradient::default())?,
+            curve("NLMS", Nlms::default())?,
+        ],
     })
 }
 
@@ -46,9 +58,15 @@ fn learning() -> Result<Chart> {
 fn speed(page: &str) -> Result<Chart> {
     let numbers = |row: &str| row.split_whitespace().filter_map(|cell| cell.parse().ok()).collect();
     let is_row = |line: &&str| line.starts_with("| f32 |");
-    let rows: Vec<Vec<f64>> = page.lines().skip_while(|line| !is_row(line)).take_while(is_row).map(numbers).collect();
-    ensure!(!rows.is_empty() && rows.iter().all(|row| row.len() == 9), "the table of NLMS has changed its form");
-    let curve = |name, column: usize| Curve::line(name, rows.iter().map(|row| (row[0].log2(), row[column] / row[1])));
+    let rows: Vec<Vec<f64>> =
+        page.lines().skip_while(|line| !is_row(line)).take_while(is_row).map(numbers).collect();
+    ensure!(
+        !rows.is_empty() && rows.iter().all(|row| row.len() == 9),
+        "the table of NLMS has changed its form"
+    );
+    let curve = |name, column: usize| {
+        Curve::line(name, rows.iter().map(|row| (row[0].log2(), row[column] / row[1])))
+    };
     Ok(Chart {
         title: "NLMS in f32".into(),
         x_label: "Taps, as a power of two".into(),

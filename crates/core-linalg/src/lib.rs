@@ -19,6 +19,7 @@ extern crate alloc;
 mod archive;
 pub mod batch;
 pub mod clf;
+mod element;
 #[cfg(feature = "fft")]
 mod fft;
 mod isa;

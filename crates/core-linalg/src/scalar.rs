@@ -11,9 +11,9 @@ use num_complex::Complex;
 use num_traits::{Float, NumAssign};
 
 use crate::State;
+use crate::element::Element;
 #[cfg(feature = "fft")]
 use crate::fft;
-use crate::lanes::Element;
 
 /// `f32`, `f64`, `Complex32` or `Complex64`.
 pub trait Scalar:

@@ -111,7 +111,10 @@ pub fn figure() -> Result<Findings> {
     for (name, drifts) in [("nst.1", false), ("nst.2", true)] {
         let plants: Vec<_> = (0..=SAMPLES).map(|n| plant(drifts, n)).collect();
         let chart = |what: &str, curves| Chart {
-            title: format!("A plant that {} ({name})", if drifts { "jitters and drifts" } else { "jitters" }),
+            title: format!(
+                "A plant that {} ({name})",
+                if drifts { "jitters and drifts" } else { "jitters" }
+            ),
             x_label: "Sample".into(),
             y_label: what.into(),
             curves,
@@ -154,7 +157,10 @@ pub fn figure() -> Result<Findings> {
                     largest_gap(predicted.excess_db(), simulated.excess_db()),
                 );
                 if recursion == Recursion::Paper {
-                    models.push(curve(format!("model, jitter {jitter_variance}"), predicted.excess_db()));
+                    models.push(curve(
+                        format!("model, jitter {jitter_variance}"),
+                        predicted.excess_db(),
+                    ));
                     if jitter_variance == JITTERS[1] {
                         weight_charts.push(chart(
                             "Mean weights",

@@ -1,5 +1,6 @@
 //! The filter that users hold: a delay line, weights, a solver and the level guard.
 
+mod block;
 mod stream;
 
 use alloc::{borrow::Cow, vec::Vec};
@@ -236,6 +237,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         self.w.clear();
         self.solver.reset();
         self.guard.reset();
+        self.balance.forget_weights();
         (self.ahead, self.stale) = (None, false);
         self.skipped = self.shape.taps;
     }

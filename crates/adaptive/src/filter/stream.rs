@@ -1,4 +1,4 @@
-//! The path of a sample through a filter, alone or in a block.
+//! The path of a sample through a filter.
 
 use core_linalg::kernels::{self, Level};
 use core_linalg::{Real, Scalar, Simd, WithSimd};
@@ -6,10 +6,7 @@ use num_traits::{Float, Zero};
 
 use super::Filter;
 use crate::guard::Measured;
-use crate::{Block, Error, Method, Observation, Protection, Signal, Solver, check_samples};
-
-/// Below this many samples, setting up a block costs more than it saves.
-const SHORTEST_BLOCK: usize = 8;
+use crate::{Error, Method, Observation, Protection, Signal, Solver, check_samples};
 
 pub(super) struct Step<'a, T: Scalar, M: Method<T>> {
     pub filter: &'a mut Filter<T, M>,
@@ -63,7 +60,7 @@ impl<T: Scalar, M: Method<T>> WithSimd for Process<'_, T, M> {
 impl<T: Scalar, M: Method<T>> Filter<T, M> {
     /// The largest error that is not divergence.
     #[inline(always)]
-    fn error_limit() -> T::Real {
+    pub(super) fn error_limit() -> T::Real {
         T::Real::SAMPLE_LIMIT * Real::of(100.0)
     }
 
@@ -162,92 +159,14 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         error
     }
 
-    /// Processes samples of one guard period all at once, or returns `false` to leave them to
-    /// [`Self::sample`].
     #[inline(always)]
-    fn block<S: Simd>(&mut self, simd: S, x: &[T], d: &[T], e: &mut [T]) -> Result<bool, Error> {
-        let samples = d.len();
-        let adapting = self.is_adapting();
-        // Even in a hold, other solvers go sample by sample: they amplify rounding, so the guard's
-        // sums must not depend on where the calls end.
-        let has_form =
-            M::Solver::HAS_OWN_FORM || M::Solver::HAS_BLOCK_FORM && self.gain.im().is_zero();
-        if self.shape.channels > 1 || samples < SHORTEST_BLOCK || !(self.frozen || has_form) {
-            return Ok(false);
-        }
-        let (input, desired) = (kernels::level(simd, x), kernels::level(simd, d));
-        if !(input.is_within(Real::SAMPLE_LIMIT) && desired.is_within(Real::SAMPLE_LIMIT))
-            || self.interrupts(input)
-        {
-            return Ok(false);
-        }
-
-        self.line.extend(x);
-        self.ahead = None;
-        if adapting {
-            self.errors.iter_mut().zip(d.iter().rev()).for_each(|(slot, &d)| *slot = d);
-            if !self.learn_from_block(simd, samples) {
-                self.line.retract(samples);
-                return Ok(false);
-            }
-        } else {
-            self.filter_block(simd, d);
-        }
-        e.iter_mut().zip(self.errors[..samples].iter().rev()).for_each(|(e, &error)| *e = error);
-
-        let error = kernels::level(simd, e);
-        if error.is_within(Self::error_limit()) && (self.frozen || self.guard.limiter.passes(error))
-        {
-            self.record(Measured { input, desired, error, samples });
-        } else {
-            for i in 0..samples {
-                e[i] = self.screen(Level::of(x[i]), d[i], e[i])?;
-            }
-        }
-        self.end_period_if_due(simd);
-        Ok(true)
-    }
-
-    /// Puts in `errors` those of the present weights, for the newest samples of the line.
-    #[inline(always)]
-    fn filter_block<S: Simd>(&mut self, simd: S, d: &[T]) {
-        self.settle();
-        self.errors.clear();
-        let held = &self.line.window()[..self.w.len() + d.len()];
-        let silent = held[0].is_zero() && kernels::level(simd, held).peak.is_zero();
-        if !silent {
-            kernels::correlate(simd, &mut self.errors, d.len(), &self.w, self.line.window());
-        }
-        self.errors.iter_mut().zip(d.iter().rev()).for_each(|(y, &d)| *y = d - *y);
-        if !self.frozen && !silent {
-            let (correlation, errors) = (&mut self.guard.hold.correlation, &self.errors[..d.len()]);
-            kernels::correlate(simd, correlation, self.w.len(), errors, self.line.window());
-        }
-        self.skipped = self.skipped.saturating_add(d.len());
-    }
-
-    #[inline(always)]
-    fn is_adapting(&self) -> bool {
+    pub(super) fn is_adapting(&self) -> bool {
         !self.frozen && !self.guard.hold.is_on()
-    }
-
-    /// Gives the solver the newest `samples` of the line and `errors`, and returns whether it took them.
-    #[inline(always)]
-    fn learn_from_block<S: Simd>(&mut self, simd: S, samples: usize) -> bool {
-        let Some(errors) = self.errors.first_chunk_mut() else { return false };
-        let (line, follows_on) = (self.line.window(), self.position == self.block_end);
-        let block =
-            Block { line, samples, errors, gain: self.gain, skipped: self.skipped, follows_on };
-        let learned = self.solver.update_block(simd, &mut self.w, block);
-        if learned {
-            (self.skipped, self.block_end, self.stale) = (0, self.position + samples as u64, true);
-        }
-        learned
     }
 
     /// Records one sample and decides what is handed out for it.
     #[inline(always)]
-    fn screen(&mut self, input: Level<T::Real>, d: T, e: T) -> Result<T, Error> {
+    pub(super) fn screen(&mut self, input: Level<T::Real>, d: T, e: T) -> Result<T, Error> {
         let error = Level::of(e);
         if !error.is_within(Self::error_limit()) {
             return Err(self.diverged());
@@ -265,12 +184,12 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
 
     /// Whether the guard must act before input of this level is filtered.
     #[inline(always)]
-    fn interrupts(&self, input: Level<T::Real>) -> bool {
+    pub(super) fn interrupts(&self, input: Level<T::Real>) -> bool {
         (self.guard.is_onset(input) || self.guard.hold.is_woken_by(input)) && !self.frozen
     }
 
     #[inline(always)]
-    fn record(&mut self, measured: Measured<T::Real>) {
+    pub(super) fn record(&mut self, measured: Measured<T::Real>) {
         self.position += measured.samples as u64;
         if !self.frozen {
             self.guard.record(measured);
@@ -278,7 +197,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
     }
 
     #[inline(always)]
-    fn end_period_if_due<S: Simd>(&mut self, simd: S) {
+    pub(super) fn end_period_if_due<S: Simd>(&mut self, simd: S) {
         if self.guard.remaining() == 0 {
             if self.balance.is_due() && self.balance.review(self.line.held(), &mut self.w) {
                 self.restart_solver();
@@ -295,6 +214,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         }
         self.w.clear();
         self.guard.restart();
+        self.balance.forget_weights();
         self.restart_solver();
     }
 

@@ -66,6 +66,11 @@ impl<T: Scalar> Balance<T> {
         (self.samples, self.epoch) = (0, EPOCHS[0]);
     }
 
+    /// For when the filter's weights start again from zero.
+    pub fn forget_weights(&mut self) {
+        self.kept.clear();
+    }
+
     #[inline(always)]
     pub fn is_on(&self) -> bool {
         !self.channels.is_empty()

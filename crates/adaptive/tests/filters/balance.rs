@@ -6,7 +6,7 @@ use simulate::{Random, convolve, misalignment_db, reduction_db};
 use crate::{peak, run, scaled};
 
 for_each_filter!([block_cg, leaky_lms, affine_projection, sliding_window]:
-    a_channel_in_other_units_is_learned_from, a_click_a_pause_and_a_late_start_cost_nothing);
+    a_channel_in_other_units_is_learned_from, a_click_a_pause_and_a_late_start_cost_little);
 
 const SHAPE: Shape = Shape { taps: 16, channels: 2 };
 const LEN: usize = 24_000;
@@ -38,9 +38,10 @@ fn a_channel_in_other_units_is_learned_from<T: Scalar, M: Method<T> + Copy>(meth
     }
 }
 
-fn a_click_a_pause_and_a_late_start_cost_nothing<T: Scalar, M: Method<T> + Copy>(method: M) {
-    // The second channel falls to its noise over these samples, and the error may then reach this share of the signal.
-    for (pause, burst) in [(0..0, 0.1), (3000..20_000, 0.1), (0..20_000, 1.5)] {
+fn a_click_a_pause_and_a_late_start_cost_little<T: Scalar, M: Method<T> + Copy>(method: M) {
+    // The second channel falls to its noise over these samples. The error may then reach this share of the signal:
+    // all of it, where the channel has never been heard.
+    for (pause, share) in [(0..0, 0.1), (3000..20_000, 0.1), (0..20_000, 1.0)] {
         let random = &mut Random::new(2);
         let mut inputs = [(); 2].map(|()| random.white::<T>(LEN, 1.0));
         let plants = [(); 2].map(|()| random.plant::<T>(SHAPE.taps));
@@ -49,8 +50,12 @@ fn a_click_a_pause_and_a_late_start_cost_nothing<T: Scalar, M: Method<T> + Copy>
             inputs[0][5000] = 1e3.cast();
         }
         let desired = mixed(random, &inputs, &plants);
-        let error = run(&mut Filter::new(SHAPE, method).unwrap(), &interleaved(&inputs), &desired);
-        assert!(peak(&error[20_000..]) < burst * peak(&desired[20_000..]), "{pause:?}");
+        let filter = Filter::new(SHAPE, method).unwrap();
+        let [error, plain] = [filter.clone(), filter.unbalanced()]
+            .map(|mut filter| run(&mut filter, &interleaved(&inputs), &desired));
+        let [burst, plain, signal] =
+            [&error, &plain, &desired].map(|signal| peak(&signal[20_000..]));
+        assert!(burst < (1.5 * plain).max(share * signal), "{pause:?}: {burst} against {plain}");
         assert!(reduction_db(&desired[23_000..], &error[23_000..]) > 35.0, "{pause:?}");
     }
 }

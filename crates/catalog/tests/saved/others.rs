@@ -74,7 +74,7 @@ fn constrained_filters_and_beamformers_resume() {
         wide.process(x, &mut output).map(|()| output)
     });
     // Its state is too large for the fixture, so only the size of version 1 is kept.
-    assert_eq!(wide.bytes().len(), 702_054);
+    assert_eq!(wide.bytes().len(), 704_991);
 }
 
 #[test]
@@ -121,5 +121,5 @@ fn the_echo_canceller_resumes_to_rounding() {
         drop(damaged.process(&far[..2500], &microphone[..2500], &mut [0.0; 2500]))
     });
     // Like the wideband beamformer's, its state is too large for the fixture.
-    assert_eq!(canceller.bytes().len(), 452_562);
+    assert_eq!(canceller.bytes().len(), 479_322);
 }
