@@ -56,7 +56,7 @@ fn learning() -> Result<Chart> {
 
 /// From the `f32` rows of the page's first table, so that the two cannot differ.
 fn speed(page: &str) -> Result<Chart> {
-    let numbers = |row: &str| row.split_whitespace().filter_map(|cell| cell.parse().ok()).collect();
+    let numbers = |row: &str| row.split([' ', '*']).filter_map(|cell| cell.parse().ok()).collect();
     let is_row = |line: &&str| line.starts_with("| f32 |");
     let rows: Vec<Vec<f64>> =
         page.lines().skip_while(|line| !is_row(line)).take_while(is_row).map(numbers).collect();

@@ -50,7 +50,9 @@ impl<T: Scalar, M: Method<T>> WithSimd for Process<'_, T, M> {
             }
         }
         // Weights that overflowed on the last sample have not yet shown in an error.
-        if !kernels::level(simd, &filter.w).is_within(Float::max_value()) {
+        if !M::Solver::HAS_OWN_FORM
+            && !kernels::level(simd, &filter.w).is_within(Float::max_value())
+        {
             return Err(filter.diverged());
         }
         Ok(())

@@ -11,6 +11,8 @@ use num_traits::Float;
 /// On the unit diagonal. It picks the smallest of equally good answers, and refinement takes its bias out.
 const RIDGE: f64 = 1e-12;
 const REFINEMENTS: usize = 4;
+/// The rows that are worked on at a time, so that the columns stay in the cache however long they are.
+const TILE: usize = 2048;
 
 /// A signal, `lag` samples late.
 #[derive(Clone, Copy, Debug)]
@@ -36,11 +38,24 @@ impl<T: Scalar<Real = f64, Wide = T>> Regression<'_, T> {
 
     /// `Uᴴv`, for the columns of these terms.
     fn project(&self, terms: &[usize], v: &[T]) -> Vec<T> {
-        let conjugate: Vec<T> = v.iter().map(|v| v.conj()).collect();
-        terms
-            .iter()
-            .map(|&i| Row { values: self.column(i), columns: None }.times(&conjugate).conj())
-            .collect()
+        let mut products = vec![T::zero(); terms.len()];
+        for (start, v) in zip((0..).step_by(TILE), v.chunks(TILE)) {
+            let conjugate: Vec<T> = v.iter().map(|v| v.conj()).collect();
+            for (product, &i) in zip(&mut products, terms) {
+                let values = &self.column(i)[start..][..v.len()];
+                *product += Row { values, columns: None }.times(&conjugate).conj();
+            }
+        }
+        products
+    }
+
+    /// Adds to `sum` the columns of some terms, each times its factor.
+    pub fn add_columns(&self, sum: &mut [T], factors: &[(usize, T)]) {
+        for (start, sum) in zip((0..).step_by(TILE), sum.chunks_mut(TILE)) {
+            for &(i, factor) in factors {
+                zip(sum.iter_mut(), &self.column(i)[start..]).for_each(|(y, &u)| *y += factor * u);
+            }
+        }
     }
 
     /// `UᴴU`. Delaying two columns by a sample changes their product only at its ends, so only the first column of each
@@ -88,13 +103,11 @@ impl<T: Scalar<Real = f64, Wide = T>> Regression<'_, T> {
             Matrix::from_fn(chosen.len(), |i, j| gram[chosen[i] * order + chosen[j]] + ridge(i, j));
         let (mut coefficients, mut residual) = (vec![T::zero(); order], target.to_vec());
         for _ in 0..REFINEMENTS {
-            for (&i, step) in
-                zip(&chosen, matrix.solve_positive_definite(&scaled(&chosen, &residual))?)
-            {
-                let step = step.scale(scales[i]);
-                coefficients[i] += step;
-                zip(&mut residual, self.column(i)).for_each(|(r, &u)| *r -= step * u);
-            }
+            let steps = matrix.solve_positive_definite(&scaled(&chosen, &residual))?;
+            let undone: Vec<_> =
+                zip(&chosen, steps).map(|(&i, step)| (i, -step.scale(scales[i]))).collect();
+            undone.iter().for_each(|&(i, step)| coefficients[i] -= step);
+            self.add_columns(&mut residual, &undone);
         }
         kernels::wide_energy(&residual).is_finite().then_some(coefficients)
     }

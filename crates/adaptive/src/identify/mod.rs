@@ -132,7 +132,8 @@ impl Structure {
         signals.push(output.into());
         // Offsets would swamp the products.
         let means: Vec<T> = signals.iter().map(|signal| mean(&signal[..half])).collect();
-        zip(&mut signals, &means).for_each(|(signal, &mean)| *signal = less(signal, mean));
+        zip(&mut signals, &means)
+            .for_each(|(signal, &mean)| signal.iter_mut().for_each(|x| *x -= mean));
         let own = signals.len() - 1;
         signals.push(vec![T::one(); output.len()]);
 
@@ -151,10 +152,8 @@ impl Structure {
         let (mut run, constant) =
             (signals[own][..output.len() - lead].to_vec(), coefficients[terms.len() - 1]);
         run[half..].fill(constant);
-        for (&Term { signal, lag }, &b) in zip(&terms, b) {
-            zip(&mut run[half..], &signals[signal][half.wrapping_add_signed(-lag)..])
-                .for_each(|(y, &x)| *y += b * x);
-        }
+        let factors: Vec<_> = b.iter().copied().enumerate().collect();
+        Regression { rows: half..run.len(), ..regression }.add_columns(&mut run[half..], &factors);
         for n in half..run.len() {
             let feedback: T = zip(a, run[..n].iter().rev()).map(|(&a, &y)| a * y).sum();
             run[n] += feedback;
