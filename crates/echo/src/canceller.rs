@@ -154,8 +154,7 @@ impl Canceller {
         self
     }
 
-    /// The samples by which the output lags the microphone. That is at most 32 ms, unless the canceller comes from a
-    /// [`Survey`](crate::Survey).
+    /// The samples by which the output lags the microphone. That is at most 32 ms.
     pub fn latency(&self) -> usize {
         self.look_ahead + self.frames.latency()
     }
@@ -199,9 +198,8 @@ impl Canceller {
         Ok(())
     }
 
-    /// Goes back to the start of the signals, and keeps the response that has been learned. A recording whose opening
-    /// seconds are run through first then has no stretch of learning in its output.
-    pub fn rewind(&mut self) {
+    /// Goes back to the start of the signals, and keeps the response that has been learned.
+    pub(crate) fn rewind(&mut self) {
         (self.far.len, self.microphone.len) = (0, 0);
         self.tracker.restart(self.start);
         self.frames.reset();

@@ -6,7 +6,7 @@ use crate::canceller::{check_rate, check_signals};
 use crate::clock::Clock;
 use crate::history::History;
 use crate::tracker::Tracker;
-use crate::{Alignment, Canceller};
+use crate::{Alignment, Canceller, Cleaner};
 
 /// Goes through a recording once, in constant memory, and finds an echo from 0.5 s early to 1 s late.
 #[derive(Clone, Debug)]
@@ -102,20 +102,17 @@ impl Survey {
         self.clock().map(|clock| clock.alignment(0.0))
     }
 
-    /// How many samples to run through a canceller before [`Canceller::rewind`], for it to have learned the echo.
-    pub fn opening(&self) -> Option<usize> {
-        self.first.map(|stretch| stretch.time as usize + 2 * self.rate as usize)
-    }
-
-    /// A canceller for this recording, if it has an echo, with a `tail` as in [`Canceller::with_tail`]. It looks as far
-    /// ahead as the recording needs, which adds to its latency.
-    pub fn canceller(&self, tail: f64) -> Result<Option<Canceller>, Error> {
+    /// What takes the echo out of this recording, with a `tail` as in [`Canceller::with_tail`].
+    pub fn cleaner(&self, tail: f64) -> Result<Cleaner, Error> {
         let Some(clock) = self.clock() else {
-            return Canceller::with_tail(self.rate, tail).map(|_| None);
+            return Canceller::with_tail(self.rate, tail).map(|_| Cleaner::new(None, 0));
         };
         let last = clock.delay + clock.slope * self.far.len as f64;
         let look_ahead = self.look_ahead() + (-clock.delay.min(last)).max(0.0) as usize;
         let longest = look_ahead + clock.delay.max(last).max(0.0) as usize;
-        Ok(Some(Canceller::build(self.rate, tail, look_ahead, longest)?.knowing(clock)))
+        let canceller = Canceller::build(self.rate, tail, look_ahead, longest)?.knowing(clock);
+        // An echo that was found only at the very end needs all of the recording.
+        let found = self.first.map_or(self.far.len as usize, |stretch| stretch.time as usize);
+        Ok(Cleaner::new(Some(canceller), found + 2 * self.rate as usize))
     }
 }

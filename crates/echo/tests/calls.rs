@@ -44,6 +44,15 @@ fn surveyed(far: &[f32], microphone: &[f32]) -> Survey {
     survey
 }
 
+fn cleaned(survey: &Survey, far: &[f32], microphone: &[f32], chunk: usize) -> Vec<f32> {
+    let mut cleaner = survey.cleaner(Canceller::TAIL).unwrap();
+    let chunks = || far.chunks(chunk).zip(microphone.chunks(chunk));
+    chunks().for_each(|(far, heard)| cleaner.rehearse(far, heard).unwrap());
+    let early: Vec<_> =
+        chunks().flat_map(|(far, heard)| cleaner.push(far, heard).unwrap()).collect();
+    [early, cleaner.finish().unwrap()].concat()
+}
+
 /// Over the last two seconds.
 fn final_reduction(microphone: &[f32], clean: &[f32]) -> f64 {
     let last = microphone.len() - 2 * RATE;
@@ -142,7 +151,7 @@ fn a_survey_finds_an_echo_that_leads_or_lags_and_none_where_there_is_none() {
             (found.delay - f64::from(delay)).abs() < 3.0 && (found.drift_ppm - 80.0).abs() < 5.0,
             "{found:?}"
         );
-        let output = clean(&mut survey.canceller(Canceller::TAIL).unwrap().unwrap(), &far, &moved);
+        let output = cleaned(&survey, &far, &moved, far.len());
         assert!(
             reduction_db(&moved[3 * RATE..7 * RATE], &output[3 * RATE..7 * RATE]) > 25.0,
             "{delay}"
@@ -199,6 +208,19 @@ fn an_unrelated_talker_is_never_made_louder() {
     let [far, near] = [(); 2].map(|()| speech_like::<f32>(random, 10 * RATE));
     for (near, output) in near.chunks(RATE).zip(streamed(&far, &near).chunks(RATE)) {
         assert!(reduction_db(near, output) > -0.1);
+    }
+}
+
+#[test]
+fn a_recording_is_clean_from_its_first_second_however_short_it_is_or_is_cut_up() {
+    for seconds in [1, 2, 6] {
+        let (far, microphone) = call(14, seconds, 700);
+        let survey = surveyed(&far, &microphone);
+        let output = cleaned(&survey, &far, &microphone, far.len());
+        assert_eq!(output.len(), microphone.len());
+        let reduction = reduction_db(&microphone[..RATE], &output[..RATE]);
+        assert!(reduction > 20.0, "{seconds} s: {reduction}");
+        assert!(output == cleaned(&survey, &far, &microphone, 77));
     }
 }
 

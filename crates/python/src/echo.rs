@@ -8,29 +8,12 @@ use echo::Survey;
 use numpy::{Element, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::calls::{CHUNK, Watch, refused, released};
+use crate::calls::{CHUNK, refused, released, streamed};
 
 #[derive(FromPyObject)]
 pub enum Call<'py> {
     Single(PyReadonlyArray1<'py, f32>, PyReadonlyArray1<'py, f32>),
     Double(PyReadonlyArray1<'py, f64>, PyReadonlyArray1<'py, f64>),
-}
-
-fn stream<R: Real>(
-    canceller: &mut echo::Canceller,
-    far: &[R],
-    microphone: &[R],
-    watch: &mut Watch,
-) -> Result<Vec<R>, Error> {
-    check_length("far", far, microphone.len())?;
-    let mut clean = microphone.to_vec();
-    for ((far, microphone), clean) in
-        zip(zip(far.chunks(CHUNK), microphone.chunks(CHUNK)), clean.chunks_mut(CHUNK))
-    {
-        watch.tick();
-        canceller.process(far, microphone, clean)?;
-    }
-    Ok(clean)
 }
 
 /// Its resampler is not `Sync`, as a Python class must be.
@@ -48,11 +31,12 @@ impl Canceller {
         far: &[R],
         microphone: &[R],
     ) -> PyResult<Bound<'py, PyAny>> {
-        Ok(PyArray1::from_vec(
-            py,
-            released(py, |watch| stream(self.own(), far, microphone, watch))?,
-        )
-        .into_any())
+        check_length("far", far, microphone.len()).map_err(refused)?;
+        let (canceller, mut far) = (self.own(), far.chunks(CHUNK));
+        let clean = streamed(py, microphone, 1, |microphone, clean| {
+            canceller.process(far.next().unwrap_or_default(), microphone, clean)
+        })?;
+        Ok(PyArray1::from_vec(py, clean).into_any())
     }
 }
 
@@ -115,21 +99,19 @@ fn cancel<'py, R: Real + Element>(
 ) -> PyResult<Cancelled<'py>> {
     let (clean, found) = released(py, |watch| {
         check_length("far", far, microphone.len())?;
-        let mut survey = Survey::new(rate)?;
-        for (far, microphone) in zip(far.chunks(CHUNK), microphone.chunks(CHUNK)) {
-            watch.tick();
+        let chunks = || zip(far.chunks(CHUNK), microphone.chunks(CHUNK));
+        let (mut survey, mut clean) = (Survey::new(rate)?, Vec::with_capacity(far.len()));
+        for (far, microphone) in chunks().inspect(|_| watch.tick()) {
             survey.push(far, microphone)?;
         }
-        let Some(mut canceller) = survey.canceller(tail)? else {
-            return Ok((microphone.to_vec(), None));
-        };
-        let (opening, silence) =
-            (survey.opening().unwrap_or(0).min(far.len()), vec![R::zero(); canceller.latency()]);
-        stream(&mut canceller, &far[..opening], &microphone[..opening], watch)?;
-        canceller.rewind();
-        let mut clean = stream(&mut canceller, far, microphone, watch)?;
-        clean.extend(stream(&mut canceller, &silence, &silence, watch)?);
-        clean.drain(..silence.len());
+        let mut cleaner = survey.cleaner(tail)?;
+        for (far, microphone) in chunks().inspect(|_| watch.tick()) {
+            cleaner.rehearse(far, microphone)?;
+        }
+        for (far, microphone) in chunks().inspect(|_| watch.tick()) {
+            clean.extend(cleaner.push(far, microphone)?);
+        }
+        clean.extend(cleaner.finish::<R>()?);
         Ok::<_, Error>((clean, survey.alignment()))
     })?;
     Ok((

@@ -8,7 +8,7 @@ use std::iter::zip;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use echo::{Canceller, Survey};
+use echo::{Canceller, Cleaner, Survey};
 use serde::Serialize;
 
 use crate::console::print_summary;
@@ -103,19 +103,15 @@ pub fn run(options: &Options) -> Result<()> {
     let mut writer = Writer::open(options.output.as_deref(), "clean", layout)?;
 
     let frames = survey(call, &mut surveys)?;
-    let mut cancellers =
-        surveys.iter().map(|survey| survey.canceller(tail)).collect::<Result<Vec<_>, _>>()?;
-    let opening = surveys.iter().filter_map(Survey::opening).max().unwrap_or(0);
+    let mut cleaners =
+        surveys.iter().map(|survey| survey.cleaner(tail)).collect::<Result<Vec<_>, _>>()?;
+    let opening = cleaners.iter().map(Cleaner::unrehearsed).max().unwrap_or(0);
     Call::open(options)?.stream(opening, |far, microphones| {
-        let working = zip(&mut cancellers, microphones)
-            .filter_map(|(canceller, heard)| Some((canceller.as_mut()?, heard)));
-        Ok(working
-            .into_iter()
-            .try_for_each(|(canceller, heard)| canceller.process(far, heard, &mut heard.clone()))?)
+        Ok(zip(&mut cleaners, microphones)
+            .try_for_each(|(cleaner, heard)| cleaner.rehearse(far, heard))?)
     })?;
-    cancellers.iter_mut().flatten().for_each(Canceller::rewind);
 
-    let curve = cancel(Call::open(options)?, cancellers, writer.as_mut())?;
+    let curve = cancel(Call::open(options)?, cleaners, writer.as_mut())?;
     let clipped_samples = writer.as_ref().map_or(0, Writer::clipped);
     let title = format!("Echo cancellation: {:.1} dB of reduction", curve.reduction_db());
     commit([writer], plot, || vec![curve.chart(title, ["output", "microphone"], Some(rate))])?;
@@ -166,43 +162,19 @@ fn survey(call: Call, surveys: &mut [Survey]) -> Result<usize> {
 }
 
 /// One microphone on its way through. The queues wait for the channel with the longest latency.
+#[derive(Clone, Default)]
 struct Channel {
-    canceller: Option<Canceller>,
-    /// The samples of latency that are still to be dropped.
-    early: usize,
     heard: VecDeque<f64>,
     clean: VecDeque<f64>,
 }
 
-impl Channel {
-    fn push(&mut self, far: &[f64], heard: &[f64]) -> Result<()> {
-        let mut clean = heard.to_vec();
-        self.canceller
-            .as_mut()
-            .map(|canceller| canceller.process(far, heard, &mut clean))
-            .transpose()?;
-        let dropped = self.early.min(clean.len());
-        self.early -= dropped;
-        self.clean.extend(&clean[dropped..]);
-        Ok(())
-    }
-}
-
 fn cancel(
     call: Call,
-    cancellers: Vec<Option<Canceller>>,
+    mut cleaners: Vec<Cleaner>,
     mut writer: Option<&mut Writer>,
 ) -> Result<LearningCurve> {
-    let latency = |canceller: &Option<Canceller>| canceller.as_ref().map_or(0, Canceller::latency);
-    let silence = vec![0.0; cancellers.iter().map(latency).max().unwrap_or(0)];
-    let channel = |canceller| Channel {
-        early: latency(&canceller),
-        canceller,
-        heard: VecDeque::new(),
-        clean: VecDeque::new(),
-    };
-    let (mut channels, mut curve): (Vec<_>, _) =
-        (cancellers.into_iter().map(channel).collect(), LearningCurve::default());
+    let (mut channels, mut curve) =
+        (vec![Channel::default(); cleaners.len()], LearningCurve::default());
     let mut drain = |channels: &mut [Channel]| {
         let (ready, count) = (
             channels.iter().map(|c| c.clean.len().min(c.heard.len())).min().unwrap_or(0),
@@ -221,13 +193,15 @@ fn cancel(
         writer.as_mut().map_or(Ok(()), |writer| writer.write(&clean))
     };
     call.stream(usize::MAX, |far, microphones| {
-        for (channel, heard) in zip(&mut channels, microphones) {
+        for ((channel, cleaner), heard) in zip(zip(&mut channels, &mut cleaners), microphones) {
             channel.heard.extend(heard);
-            channel.push(far, heard)?;
+            channel.clean.extend(cleaner.push(far, heard)?);
         }
         drain(&mut channels)
     })?;
-    channels.iter_mut().try_for_each(|channel| channel.push(&silence, &silence))?;
+    for (channel, cleaner) in zip(&mut channels, cleaners) {
+        channel.clean.extend(cleaner.finish::<f64>()?);
+    }
     drain(&mut channels).map(|()| curve)
 }
 

@@ -45,6 +45,20 @@ fn each_channel_comes_out_aligned_and_in_the_microphones_format() {
 }
 
 #[test]
+fn a_channel_is_cleaned_the_same_beside_one_whose_echo_starts_later() {
+    let (folder, far) = (Folder::new(), speech(1));
+    let (early, mut late) = (echo(&far, 90), echo(&far, 700));
+    late[..LEN / 3].fill(0.0);
+    folder.save_wav("far.wav", 8000, 24, &[&far]);
+    let first_channel = |channels: &[&[f64]]| {
+        folder.save_wav("mic.wav", 8000, 24, channels);
+        folder.json("echo far.wav mic.wav -o clean.wav");
+        read(&folder, "clean.wav").1.into_iter().step_by(channels.len()).collect::<Vec<_>>()
+    };
+    assert!(first_channel(&[&early]) == first_channel(&[&early, &late]));
+}
+
+#[test]
 fn no_echo_and_wrongly_given_files_are_said_so() {
     let (folder, far) = (Folder::new(), speech(1));
     folder.save_wav("far.wav", 8000, 16, &[&far]);
