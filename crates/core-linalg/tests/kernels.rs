@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
 use core_linalg::kernels::{self, BLOCK, BlockLms, Hermitian, RankOne};
-use core_linalg::{Complex32, Complex64, Isa, Real, Scalar, Simd, Vector, WithSimd};
+use core_linalg::{Archive, Complex32, Complex64, Isa, Real, Scalar, Simd, Vector, WithSimd};
 use num_traits::Float;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
@@ -204,6 +204,14 @@ impl Check for Products {
             }
             assert_vector(&q, plain.iter().map(|row| dot(row, &wide(&p))), 3 * len);
         }
+
+        // Only a triangle is saved, and it gives the whole matrix back.
+        let (bytes, mut loaded) = (Archive::save(&mut fast), Hermitian::<T>::zeros(len));
+        assert_eq!(bytes.len(), len * (len + 1) / 2 * size_of::<T>() + size_of::<T::Real>());
+        assert!(Archive::load(&mut loaded, &bytes));
+        let mut again = data.vector(len);
+        loaded.multiply(simd, &mut again, &p);
+        assert!(again[..] == q[..]);
 
         // A product with a unit vector reads the elements as stored, on both sides of the diagonal.
         for column in 0..len {

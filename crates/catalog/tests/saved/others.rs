@@ -74,7 +74,7 @@ fn constrained_filters_and_beamformers_resume() {
         wide.process(x, &mut output).map(|()| output)
     });
     // Its state is too large for the fixture, so only the size of version 1 is kept.
-    assert_eq!(wide.bytes().len(), 704_991);
+    assert_eq!(wide.bytes().len(), 637_671);
 }
 
 #[test]

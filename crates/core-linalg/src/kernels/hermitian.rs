@@ -8,7 +8,7 @@ use pulp::{Simd, WithSimd};
 
 use super::vectors::{partner, scale};
 use crate::lanes::{Factor, Lanes, Register};
-use crate::{Real, Scalar, Vector};
+use crate::{Archive, Real, Scalar, State, Vector};
 
 /// Columns per panel. A panel keeps its square on the diagonal whole, which spares small matrices
 /// any horizontal sum, and the rows below it once, which halves the memory of large ones.
@@ -42,7 +42,22 @@ pub struct Hermitian<T: Scalar> {
     factor: T::Real,
 }
 
-crate::state!([T: Scalar] Hermitian<T> { panels, factor });
+/// The lower triangle, column by column, so that a saved state does not depend on the panels.
+impl<T: Scalar> State for Hermitian<T> {
+    fn transfer(&mut self, archive: &mut Archive) {
+        for column in 0..self.order {
+            for row in column..self.order {
+                let at = self.position(row, column);
+                self.panels[at].transfer(archive);
+                if row != column && row / PANEL == column / PANEL {
+                    let mirror = self.position(column, row);
+                    self.panels[mirror] = self.panels[at].conj();
+                }
+            }
+        }
+        self.factor.transfer(archive);
+    }
+}
 
 impl<T: Scalar> Hermitian<T> {
     /// How many columns are interleaved: as many as have room for their sums in registers.
