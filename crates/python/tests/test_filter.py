@@ -111,6 +111,7 @@ def test_a_frozen_filter_convolves():
 def test_another_thread_runs_and_ctrl_c_stops_a_long_call():
     x, d = signals(2_000_000)
     f = Filter(512, "rls")
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with it ignored.
     threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         f.process(x, d)
