@@ -4,7 +4,7 @@
 //! trade what it knows for noise. The hold lasts until the input returns, or the error proves to
 //! follow the input after all, as it does when a gain has moved from one signal to the other.
 
-use core_linalg::kernels::{self, Level};
+use core_linalg::kernels::{self, BLOCK, Level};
 use core_linalg::{Real, Scalar, Simd, Vector, state};
 use num_traits::Float;
 
@@ -121,20 +121,16 @@ impl<T: Scalar> Hold<T> {
         let explains = period.error_power() * (margin * self.reference.gain).recip_or_zero();
         let limit = (self.reference.input_power / LULL).min(explains);
         // A long filter can still hold loud samples when the newest are quiet.
-        let lull = period.input_power() < limit
-            && kernels::level(simd, x).energy.wide() < limit * self.shape.taps as f64;
+        let held = if period.input_power() < limit {
+            kernels::level(simd, x).energy.wide()
+        } else {
+            f64::INFINITY
+        };
+        let lull = held < limit * self.shape.taps as f64;
 
-        if self.on && lull {
-            self.chance += period.input * period.error_power() / self.shape.channels as f64;
-            let peak = kernels::peak(simd, &self.correlation).wide();
-            if self.chance > 0.0 && peak * peak > CORRELATED * self.chance {
-                self.forget();
-                return false;
-            }
-            self.periods += 1;
-            if self.periods >= PERIODS_PER_WEIGHT * self.shape.weights().max(128) {
-                self.clear_sums();
-            }
+        if self.on && lull && self.error_follows_input(simd, period, held) {
+            self.forget();
+            return false;
         }
         if lull {
             (self.on, self.wake) = (true, Real::of(Float::sqrt(PULSE * limit)));
@@ -142,5 +138,25 @@ impl<T: Scalar> Hold<T> {
             self.release();
         }
         true
+    }
+
+    /// Judges the correlation after a held period, at whose end the regressor has the energy `held`.
+    #[inline(always)]
+    fn error_follows_input<S: Simd>(&mut self, simd: S, period: Energies, held: f64) -> bool {
+        let (taps, noise) = (self.shape.taps, period.error_power() / self.shape.channels as f64);
+        if self.periods <= taps.div_ceil(BLOCK) {
+            // Louder input from before the sums began is still passing the taps, and would pass for correlation.
+            self.correlation.clear();
+            self.chance = held * noise;
+        } else {
+            self.chance += period.input.max(held * period.samples / taps as f64) * noise;
+        }
+        let peak = kernels::peak(simd, &self.correlation).wide();
+        let follows = self.chance > 0.0 && peak * peak > CORRELATED * self.chance;
+        self.periods += 1;
+        if self.periods >= PERIODS_PER_WEIGHT * self.shape.weights().max(128) {
+            self.clear_sums();
+        }
+        follows
     }
 }

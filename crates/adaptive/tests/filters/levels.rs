@@ -316,6 +316,24 @@ fn a_loud_lull_does_not_hide_a_later_change_of_level() {
     rig.assert_below(SETTLED_DB, "at the new level");
 }
 
+/// As a syllable ends, the regressor still holds sound that is far louder than the newest input.
+#[test]
+fn the_pauses_of_noisy_speech_keep_the_taps() {
+    for (taps, seed) in
+        [16, 128, 1024].into_iter().flat_map(|taps| (0..5).map(move |seed| (taps, seed)))
+    {
+        let random = &mut Random::new(seed);
+        let (input, plant) = (speech_like::<f32>(random, 120_000), random.plant(taps));
+        let desired = observe(random, &input, &plant, 0.3);
+        let mut filter = Filter::new(taps, Nlms::default()).unwrap();
+        for (part, (x, d)) in input.chunks(500).zip(desired.chunks(500)).enumerate() {
+            run(&mut filter, x, d);
+            let db = misalignment_db(&filter.taps(), &plant);
+            assert!(part < 40 || db < 3.0, "{taps} taps, seed {seed}, part {part}: {db}");
+        }
+    }
+}
+
 #[test]
 fn sliding_energy_does_not_go_stale_after_a_loud_passage() {
     let random = &mut Random::new(12);
