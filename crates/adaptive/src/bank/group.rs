@@ -3,15 +3,17 @@
 use core::iter::zip;
 
 use core_linalg::kernels::{Across, LaneRows, Pack};
-use core_linalg::{Scalar, Simd, dispatch, state};
+use core_linalg::{Real, Scalar, Simd, dispatch, state};
 use num_traits::Float;
 
 use super::lanes::{FilterLanes, Kalman};
 use crate::Shape;
-use crate::guard::{BURST, ONSET};
+use crate::guard::{BURST, HARMFUL, ONSET};
 
 /// RLS stops forgetting when `trace(P)` times the input power passes this for each tap.
 const MOST_UNCERTAIN: f64 = 10.0;
+/// An update leaves about `1/xᴴx` of `P` along `x`. This is the share of that which may be rounding error.
+const MOST_ROUNDING: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -116,7 +118,10 @@ impl<T: Scalar> Group<T> {
         let (first, heard) =
             (one - count.above(splat(0.0)), energy.above(T::Real::min_positive_value()));
         let leap = (energy * splat(taps / ONSET)).above(input) * error.above(desired * splat(0.9));
-        let start = if self.ridge.is_some() { splat(0.0) } else { heard * first.max(leap) };
+        // A slow rise is no leap, but shows in an error that is louder than the desired signal.
+        let harmful = error.above(desired * splat(HARMFUL)) * count.above(splat(taps));
+        let guarded = splat(if self.ridge.is_some() { 0.0 } else { 1.0 });
+        let start = guarded * heard * first.max(leap).max(harmful);
         let (kept, peak) = (one - start, (peak * splat(1.0 - fading / 4.0)).max(d.abs2()));
         let e = d - y.scale(kept);
         let recent = recent * kept + (e.abs2() - recent * kept) * splat(1.0 / 16.0);
@@ -129,11 +134,10 @@ impl<T: Scalar> Group<T> {
         let worth = if self.ridge.is_some() { heard } else { energy * inverse };
 
         // A lull in which the error follows the input is a change of level, and the levels start again.
-        let (lull, unit) = (
-            (one - worth * worth * worth * worth) * splat(1.0 - 1.0 / LULL_MEMORY),
-            recent.recip_or_zero(),
-        );
-        let (lull, mut square) = (lull.max(one - heard) * count.above(splat(1.0)), splat(0.0));
+        // The lower the worth, the longer the correlation remembers, as the levels are then slow to follow by themselves.
+        let (trust, unit) = (worth * worth, recent.recip_or_zero());
+        let lull = (one - (trust * trust) * (trust * trust)) * splat(1.0 - 1.0 / LULL_MEMORY);
+        let (lull, mut square) = (lull.max(one - heard) * chance.above(splat(0.0)), splat(0.0));
         let term = e.scale(unit.sqrt()).scale(energy.recip_or_zero().sqrt());
         for (mut sum, x) in zip(
             self.correlation.slots(simd, 0..self.taps, part),
@@ -145,8 +149,10 @@ impl<T: Scalar> Group<T> {
         let chance = chance * lull + heard * (e.abs2() * unit);
         let renewed = start.max(square.above((chance + one) * splat(CORRELATED)));
 
+        // Without its `chance`, the correlation is dropped at the next sample.
+        let chance = chance * (one - renewed);
         let count = (count * (one - renewed) + worth).min(splat(fading.recip()));
-        let weight = worth * worth * count.max(one).recip_or_zero();
+        let weight = trust * count.max(one).recip_or_zero();
         let mean = |old: Pack<T::Real, S>, new: Pack<T::Real, S>| {
             old * kept + (new - old * kept) * weight.max(renewed)
         };
@@ -174,19 +180,24 @@ impl<T: Scalar> Group<T> {
             }
             Law::Rls { lambda } => {
                 let [novelty, trace] = self.lanes.spread(simd, part);
-                let (worth, unit) =
-                    (worth * worth, input.max(energy).recip_or_zero() * splat(taps));
-                let at_limit = trace.above(unit * splat(MOST_UNCERTAIN * taps))
-                    * if self.ridge.is_some() { splat(0.0) } else { one };
-                let lambda_now = one - worth * splat(1.0 - lambda) * (one - at_limit);
-                let gain = kept * worth / (lambda_now + worth * novelty);
+                // The floor keeps P finite for a signal that swells from nothing.
+                let floor = splat((T::Real::min_positive_value() / T::Real::epsilon()).wide());
+                let unit = splat(taps) / input.max(energy).max(floor);
+                let at_limit = guarded * trace.above(unit * splat(MOST_UNCERTAIN * taps));
+                // P also starts again at an input so loud that rounding would leave it indefinite.
+                let rounding = trace * T::Real::epsilon();
+                let afresh = guarded * start.max((rounding * energy).above(splat(MOST_ROUNDING)));
+                let goes_on = one - afresh;
+                let lambda_now = one - trust * splat(1.0 - lambda) * (one - at_limit);
+                let gain = goes_on * trust / (lambda_now + trust * novelty);
                 // At the limit, doubt is added in place of forgetting, so that the filter still tracks.
-                let doubt = start * unit
-                    + at_limit
-                        * kept
-                        * worth
-                        * (unit * splat((1.0 - lambda).powi(2)) + trace * T::Real::epsilon());
-                let factors = Kalman { kept, gain, scale: kept / lambda_now, drift: None };
+                // New levels add the P that they would settle at, which forgetting could take very long to reach.
+                let doubt = unit * afresh.max(renewed * splat(1.0 - lambda))
+                    + goes_on
+                        * at_limit
+                        * trust
+                        * (unit * splat((1.0 - lambda).powi(2)) + rounding);
+                let factors = Kalman { kept, gain, scale: goes_on / lambda_now, drift: None };
                 self.lanes.kalman_step(
                     simd,
                     part,
@@ -197,11 +208,7 @@ impl<T: Scalar> Group<T> {
                 );
             }
         }
-        let burst = if self.ridge.is_some() {
-            splat(0.0)
-        } else {
-            e.abs2().above(peak * splat(BURST * BURST))
-        };
+        let burst = guarded * e.abs2().above(peak * splat(BURST * BURST));
         self.values.set(row, part, d - y.scale(kept * (one - burst)));
     }
 }

@@ -27,7 +27,7 @@ use limiter::Limiter;
 /// desired signal's power.
 pub const ONSET: f64 = 1000.0;
 /// A solver that is slow to unlearn also restarts once its error has this many times that power.
-const HARMFUL: f64 = 2.0;
+pub const HARMFUL: f64 = 2.0;
 /// A period is this many times shorter than the time since a start, so levels are soon known.
 const PERIODS_PER_AGE: usize = 4;
 

@@ -1,7 +1,7 @@
 //! The bank, against single filters and through the changes of level that they bear.
 
 use adaptive::{Bank, BankMethod, Complex64, Error, Filter, Method, Nlms, Rls, Scalar, Signal};
-use simulate::{Random, convolve, misalignment_db};
+use simulate::{Random, convolve, misalignment_db, speech_like};
 
 use crate::{distance, observe, peak, run, scaled};
 
@@ -9,7 +9,8 @@ const FILTERS: usize = 21;
 const TAPS: usize = 5;
 
 for_each_method!([f32, f64, adaptive::Complex32, adaptive::Complex64], [nlms, rls]:
-    chunks_threads_and_resets_change_nothing, each_lane_comes_through_its_own_levels);
+    chunks_threads_and_resets_change_nothing, each_lane_comes_through_its_own_levels,
+    a_new_plant_is_learned_after_any_jump_in_level, a_signal_may_swell_from_nothing);
 
 fn process<T: Scalar>(bank: &mut Bank<T>, input: &[T], desired: &[T]) -> Vec<T> {
     let mut error = desired.to_vec();
@@ -93,6 +94,44 @@ fn each_lane_comes_through_its_own_levels<T: Scalar, M: BankMethod>(method: M) {
         let burst = peak(&error[last.clone()]) / peak(&desired[last]);
         assert!(burst < if *learned { 0.25 } else { 1.5 }, "lane {k}: {burst}");
         assert!(misalignment_db(&bank.taps(k), plant) < -25.0, "lane {k}");
+    }
+}
+
+fn a_new_plant_is_learned_after_any_jump_in_level<T: Scalar, M: BankMethod + Copy>(method: M) {
+    let levels = [1e-12, 1e-7, 1e-4, 1e-2, 1.0, 1e3, 1e12];
+    for (before, after) in levels.into_iter().flat_map(|before| levels.map(|after| (before, after)))
+    {
+        for gain in [0.1, 2.0, 10.0] {
+            let (random, mut bank) = (&mut Random::new(5), Bank::new(1, TAPS, method).unwrap());
+            for (len, level, gain) in [(3000, before, 1.0), (16_000, after, gain)] {
+                let (input, plant) =
+                    (random.white(len, level), scaled(&random.plant::<T>(TAPS), gain));
+                process(&mut bank, &input, &observe(random, &input, &plant, 0.01 * level * gain));
+                let db = misalignment_db(&bank.taps(0), &plant);
+                assert!(db < -25.0, "from {before} to {after}, at gain {gain}: {db}");
+            }
+        }
+    }
+}
+
+fn a_signal_may_swell_from_nothing<T: Scalar, M: BankMethod>(method: M) {
+    let random = &mut Random::new(6);
+    let mut input: Vec<T> =
+        (-1700..0).flat_map(|n| random.white(1, 10f64.powf(f64::from(n) / 10.0))).collect();
+    input.extend(random.white::<T>(3000, 1.0));
+    let (plant, mut bank) = (random.plant(TAPS), Bank::new(1, TAPS, method).unwrap());
+    process(&mut bank, &input, &convolve(&input, &plant));
+    assert!(misalignment_db(&bank.taps(0), &plant) < -60.0);
+}
+
+#[test]
+fn noise_that_was_learned_before_speech_swelled_is_dropped() {
+    for seed in 0..10 {
+        let random = &mut Random::new(seed);
+        let (input, plant) = (speech_like::<f32>(random, 40_000), random.plant(16));
+        let mut bank = Bank::new(1, 16, Nlms::default()).unwrap();
+        process(&mut bank, &input, &observe(random, &input, &plant, 0.3));
+        assert!(misalignment_db(&bank.taps(0), &plant) < 0.0, "seed {seed}");
     }
 }
 
