@@ -10,6 +10,8 @@ use super::lanes::{FilterLanes, Kalman};
 use crate::Shape;
 use crate::guard::{BURST, HARMFUL, ONSET};
 
+/// A regressor's energy leaps by at least this factor. A long one has twice its mean just from filling up.
+const LEAST_LEAP: f64 = 4.0;
 /// RLS stops forgetting when `trace(P)` times the input power passes this for each tap.
 const MOST_UNCERTAIN: f64 = 10.0;
 /// An update leaves about `1/xᴴx` of `P` along `x`. This is the share of that which may be rounding error.
@@ -117,7 +119,8 @@ impl<T: Scalar> Group<T> {
         // The first sound starts a filter. So does a leap in the input, if it has learned nothing but noise.
         let (first, heard) =
             (one - count.above(splat(0.0)), energy.above(T::Real::min_positive_value()));
-        let leap = (energy * splat(taps / ONSET)).above(input) * error.above(desired * splat(0.9));
+        let leap = energy.above(input * splat((ONSET / taps).max(LEAST_LEAP)))
+            * error.above(desired * splat(0.9));
         // A slow rise is no leap, but shows in an error that is louder than the desired signal.
         let harmful = error.above(desired * splat(HARMFUL)) * count.above(splat(taps));
         let guarded = splat(if self.ridge.is_some() { 0.0 } else { 1.0 });

@@ -136,6 +136,17 @@ fn noise_that_was_learned_before_speech_swelled_is_dropped() {
 }
 
 #[test]
+fn a_long_lane_learns_as_fast_as_a_short_one() {
+    for taps in [64, 1000, 4096] {
+        let random = &mut Random::new(7);
+        let (input, plant) = (random.white::<f32>(12 * taps, 1.0), random.plant(taps));
+        let mut bank = Bank::new(1, taps, Nlms::default()).unwrap();
+        process(&mut bank, &input, &observe(random, &input, &plant, 0.01));
+        assert!(misalignment_db(&bank.taps(0), &plant) < -25.0, "{taps} taps");
+    }
+}
+
+#[test]
 fn rls_lanes_track_band_limited_input() {
     let random = &mut Random::new(4);
     let input: Vec<f32> = (0..30_000).map(|n| (0.3 * f64::from(n)).sin() as f32).collect();
