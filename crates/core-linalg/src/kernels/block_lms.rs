@@ -4,6 +4,7 @@ use num_traits::{Float, zero};
 use pulp::Simd;
 
 use super::correlate;
+use crate::isa::narrowed;
 use crate::lanes::Lanes;
 use crate::{Real, Scalar, Vector};
 
@@ -88,7 +89,9 @@ impl<T: Scalar> BlockLms<T> {
             let count = Self::RUN.min(count - newest);
             self.run.padded_mut()[..Self::RUN].fill(zero());
             correlate(simd, &mut self.run, count, w, &line[newest..]);
-            self.sweep(simd, newest, count, &mut errors[newest..][..Self::RUN], &step);
+            // The sweep's serial work grows with the width of a register.
+            let errors = &mut errors[newest..][..Self::RUN];
+            narrowed!(simd: S => self.sweep(simd, newest, count, errors, &step));
             correlate(simd, w, taps, &self.run[..count], &line[newest..]);
         }
         true
