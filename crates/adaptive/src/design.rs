@@ -69,16 +69,16 @@ impl<T: Scalar> Design<T> {
         check_length("the cross-correlation", cross_correlation, order)?;
         let total = kernels::wide_energy(autocorrelation) + kernels::wide_energy(cross_correlation);
         require("the energy of the correlations", total, total.is_finite(), "finite")?;
-        let power = require_positive::<f64>("the input power", autocorrelation[0].cast())?;
+        let power = require_positive::<f64>("the input power", autocorrelation[0].convert())?;
         // The ridge picks the smallest of the equally good answers that a tone leaves.
         let matrix = Matrix::<T::Wide>::from_fn(order, |i, j| {
-            match autocorrelation[i.abs_diff(j)].cast::<T::Wide>() {
-                _ if i == j => (power * (1.0 + order as f64 * 1e-14)).cast(),
+            match autocorrelation[i.abs_diff(j)].convert::<T::Wide>() {
+                _ if i == j => (power * (1.0 + order as f64 * 1e-14)).convert(),
                 lag if i > j => lag,
                 lag => lag.conj(),
             }
         });
-        let cross: Vec<T::Wide> = cross_correlation.iter().map(|p| p.cast()).collect();
+        let cross: Vec<T::Wide> = cross_correlation.iter().map(|p| p.convert()).collect();
         let taps = matrix.solve_positive_definite(&cross).ok_or(Error::NotACorrelation)?;
         let least_error = desired_power - kernels::dot(&taps, &cross).re();
         require(
@@ -89,7 +89,7 @@ impl<T: Scalar> Design<T> {
         )?;
         let modes = matrix.modes(&taps).ok_or(Error::NotACorrelation)?;
         Ok(Self {
-            taps: taps.iter().map(|tap| tap.cast()).collect(),
+            taps: taps.iter().map(|tap| tap.convert()).collect(),
             desired_power,
             least_error: least_error.max(0.0),
             modes,
@@ -105,7 +105,7 @@ impl<T: Scalar> Design<T> {
             check_samples(&[*x], Signal::Input, n).and(check_samples(&[*d], Signal::Desired, n))?;
         }
         let [x, d] = [input, desired]
-            .map(|signal| signal.iter().map(|x| x.cast()).collect::<Vec<T::Wide>>());
+            .map(|signal| signal.iter().map(|x| x.convert()).collect::<Vec<T::Wide>>());
         let past: Vec<T::Wide> = x.iter().map(|x| x.conj()).collect();
         let lags = |signal: &[T::Wide]| -> Vec<T::Wide> {
             (0..order)
@@ -124,7 +124,7 @@ impl<T: Scalar> Design<T> {
             .map(|(values, &d)| (d - Row { values, columns: None }.times(&reversed)).abs2());
         let least_error = errors.sum::<f64>() / (len + 1 - order) as f64;
         Ok(Self {
-            taps: wide.taps.iter().map(|tap| tap.cast()).collect(),
+            taps: wide.taps.iter().map(|tap| tap.convert()).collect(),
             least_error,
             desired_power: wide.desired_power,
             modes: wide.modes,

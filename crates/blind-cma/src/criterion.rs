@@ -106,25 +106,25 @@ impl<T: Scalar> Judge<T> {
                 blind(y.conj(), (pull * y.conj()).scale(y.abs2().recip_or_zero()))
             }
             Criterion::RadiusDirected if known.is_none() => {
-                let radius = y.cast::<Complex64>().norm();
+                let radius = y.convert::<Complex64>().norm();
                 let ring = self.constellation.nearest_radius(radius);
                 blind(T::one(), y.scale(Real::of((ring - radius) * radius.recip_or_zero())))
             }
             _ => {
                 let turn = Complex64::cis(self.carrier.phase);
-                let upright = y.cast::<Complex64>() * turn.conj();
+                let upright = y.convert::<Complex64>() * turn.conj();
                 let symbol =
-                    known.map_or_else(|| self.constellation.nearest(upright), Scalar::cast);
+                    known.map_or_else(|| self.constellation.nearest(upright), Scalar::convert);
                 // An outlier must not throw the loop.
                 let slip = (upright * symbol.conj()).im.clamp(-1.0, 1.0);
                 let Carrier { phase, frequency } = &mut self.carrier;
                 *frequency += FREQUENCY_GAIN * slip;
                 *phase = (*phase + *frequency + PHASE_GAIN * slip) % TAU;
-                let decision = (symbol * turn).cast();
+                let decision = (symbol * turn).convert();
                 Judgement {
                     factor: T::one(),
                     error: decision - y,
-                    output: upright.cast(),
+                    output: upright.convert(),
                     decision,
                 }
             }

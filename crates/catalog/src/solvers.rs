@@ -80,7 +80,7 @@ impl Solve {
         mut watch: impl FnMut(f64),
     ) -> Result<Solved<T>, Error> {
         use SolverName::{Cg, Pi, StandardCg};
-        let perturbation = Perturbation::constant(self.delta.cast())?;
+        let perturbation = Perturbation::constant(self.delta.convert())?;
         let (diagonal, mut solver);
         solver = Solver::new(self.check()?, a, b)?;
         if matches!(self.method, Cg | Pi | StandardCg) && !self.no_preconditioner {

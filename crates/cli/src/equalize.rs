@@ -176,10 +176,10 @@ impl Figure {
 
     fn extend(&mut self, symbols: &[Complex32], constellation: &Constellation) {
         for &y in symbols {
-            let (y, received) = (y.cast::<Complex64>(), y != Complex32::ZERO);
+            let (y, received) = (y.convert::<Complex64>(), y != Complex32::ZERO);
             let decision = if received { constellation.nearest(y) } else { y };
             self.errors.extend(&[decision], &[decision - y]);
-            self.recent.extend(received.then(|| y.cast::<Complex32>()));
+            self.recent.extend(received.then(|| y.convert::<Complex32>()));
         }
         self.recent.drain(..self.recent.len().saturating_sub(PLOTTED + Self::DOUBTFUL));
     }

@@ -67,7 +67,7 @@ impl Array {
     pub fn steering<T: Scalar<Wide = Complex64>>(&self, bearing: f64, wavelength: f64) -> Vec<T> {
         let towards = Complex64::cis(bearing.to_radians());
         let phase = |&[x, y]: &[f64; 2]| TAU * (x * towards.re + y * towards.im) / wavelength;
-        self.positions.iter().map(|position| Complex64::cis(phase(position)).cast()).collect()
+        self.positions.iter().map(|position| Complex64::cis(phase(position)).convert()).collect()
     }
 
     /// The beampattern: the power gain of `weights` for a wave from `bearing`.
@@ -77,7 +77,7 @@ impl Array {
         bearing: f64,
         wavelength: f64,
     ) -> f64 {
-        dot(weights, &self.steering(bearing, wavelength)).cast::<Complex64>().norm_sqr()
+        dot(weights, &self.steering(bearing, wavelength)).convert::<Complex64>().norm_sqr()
     }
 }
 
@@ -95,7 +95,7 @@ fn check_count(sensors: usize) -> Result<f64, adaptive::Error> {
 /// Each of the independent `sources` is a steering vector times its amplitude, and `wanted` is the
 /// index of the signal among them. The noise is white, with `noise_power` at each sensor.
 pub fn sinr<T: Scalar>(weights: &[T], sources: &[Vec<T>], wanted: usize, noise_power: f64) -> f64 {
-    let power = |k: usize| dot(weights, &sources[k]).cast::<T::Wide>().abs2();
+    let power = |k: usize| dot(weights, &sources[k]).convert::<T::Wide>().abs2();
     let interference: f64 = (0..sources.len()).filter(|&k| k != wanted).map(power).sum();
     power(wanted) / (interference + noise_power * wide_energy(weights))
 }

@@ -37,7 +37,7 @@ impl<T: Scalar> Basis<T> {
             for part in column.iter().chain([response]).flat_map(|c| [c.re(), c.im()]) {
                 require("a constraint's value", part.wide(), part.is_finite(), "finite")?;
             }
-            let mut column: Vec<Complex64> = column.iter().map(|c| c.cast()).collect();
+            let mut column: Vec<Complex64> = column.iter().map(|c| c.convert()).collect();
             reflectors.iter().for_each(|u| reflect(&mut column, u));
 
             let (pivot, whole) = (weights - 1 - k, wide_energy(&column));
@@ -49,14 +49,14 @@ impl<T: Scalar> Basis<T> {
             let image = -Complex64::from_polar(Float::sqrt(new), column[pivot].arg());
             let earlier: Complex64 =
                 column.iter().rev().zip(&quiescent).map(|(c, q)| c.conj() * q).sum();
-            quiescent.push((response.cast::<Complex64>() - earlier) / image.conj());
+            quiescent.push((response.convert::<Complex64>() - earlier) / image.conj());
 
             column[pivot] -= image;
             column[pivot + 1..].fill(Complex64::ZERO);
             let norm = Float::sqrt(wide_energy(&column) / 2.0);
             reflectors.push(column.iter().map(|u| u / norm).collect());
         }
-        let narrow = |values: &[Complex64]| values.iter().map(|x| x.cast()).collect::<Vec<T>>();
+        let narrow = |values: &[Complex64]| values.iter().map(|x| x.convert()).collect::<Vec<T>>();
         Ok(Self {
             reflectors: reflectors.iter().map(|u| Vector::from(&narrow(u)[..])).collect(),
             quiescent: narrow(&quiescent),

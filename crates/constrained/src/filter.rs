@@ -101,7 +101,7 @@ impl<T: Scalar, M: Method<T>> ConstrainedFilter<T, M> {
         if load > 0.0 {
             free.fill(T::zero());
             free[(self.position % free.len() as u64) as usize] =
-                Float::sqrt(load * free.len() as f64).cast();
+                Float::sqrt(load * free.len() as f64).convert();
             self.inner.step_frame(free, T::zero())?;
         }
         Ok(error)

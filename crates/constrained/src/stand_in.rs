@@ -45,7 +45,8 @@ impl StandIn {
         }
         for (power, x) in zip(&mut self.powers, snapshot) {
             // The floor keeps the power of exact silence from turning subnormal and slow.
-            *power = (*power + (x.cast::<Complex64>().norm_sqr() - *power) / MEMORY).larger(1e-300);
+            *power =
+                (*power + (x.convert::<Complex64>().norm_sqr() - *power) / MEMORY).larger(1e-300);
         }
         self.sorted.copy_from_slice(&self.powers);
         let least =
@@ -56,10 +57,10 @@ impl StandIn {
         let sensors = || zip(&self.steering, &self.powers);
         let (mut sum, mut living) = (Complex64::ZERO, 0.0);
         for ((a, _), x) in zip(sensors(), snapshot).filter(|((_, power), _)| **power >= least) {
-            (sum, living) = (sum + a.conj() * x.cast::<Complex64>(), living + a.norm_sqr());
+            (sum, living) = (sum + a.conj() * x.convert::<Complex64>(), living + a.norm_sqr());
         }
         for ((a, _), x) in zip(sensors(), mended).filter(|((_, power), _)| **power < least) {
-            *x = (a * sum * living.recip_or_zero()).cast();
+            *x = (a * sum * living.recip_or_zero()).convert();
         }
     }
 }

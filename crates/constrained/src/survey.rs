@@ -65,8 +65,10 @@ impl Survey {
         check_samples(snapshot, Signal::Input, self.snapshots)?;
         let rows = self.products.chunks_exact_mut(snapshot.len());
         for ((row, sum), x) in rows.zip(&mut self.sums).zip(snapshot) {
-            let x = x.cast::<Complex64>();
-            row.iter_mut().zip(snapshot).for_each(|(r, y)| *r += x * y.cast::<Complex64>().conj());
+            let x = x.convert::<Complex64>();
+            row.iter_mut()
+                .zip(snapshot)
+                .for_each(|(r, y)| *r += x * y.convert::<Complex64>().conj());
             *sum += x;
         }
         self.snapshots += 1;

@@ -8,7 +8,7 @@ use constrained::{Array, Beamformer, ConstrainedFilter, Constraints, Error, Faul
 use simulate::{Mixture, Random, convolve, decibels, misalignment_db, power};
 
 fn dot<T: Scalar>(a: &[T], b: &[T]) -> Complex64 {
-    a.iter().zip(b).map(|(a, b)| a.cast::<Complex64>().conj() * b.cast::<Complex64>()).sum()
+    a.iter().zip(b).map(|(a, b)| a.convert::<Complex64>().conj() * b.convert::<Complex64>()).sum()
 }
 
 fn holds_for_a_million_samples<T: Scalar>(method: impl Method<T>) {
@@ -18,14 +18,14 @@ fn holds_for_a_million_samples<T: Scalar>(method: impl Method<T>) {
     let mut filter = ConstrainedFilter::new(10, &constraints, method).unwrap();
     let start = filter.weights();
     let (input, desired) = (random.white::<T>(100_000, 1.0), random.white::<T>(100_000, 1.0));
-    let input = convolve(&input, &[1f64.cast(), 0.8.cast()]);
+    let input = convolve(&input, &[1f64.convert(), 0.8.convert()]);
     for _ in 0..10 {
         filter.process(&input, &desired, &mut desired.clone()).unwrap();
     }
     let w = filter.weights();
     assert!(misalignment_db(&w, &start) > -20.0, "the weights have not moved");
     for (column, response) in &equations {
-        let gap = (dot(column, &w) - response.cast::<Complex64>()).norm();
+        let gap = (dot(column, &w) - response.convert::<Complex64>()).norm();
         assert!(
             gap < 4.0 * f64::from(f32::EPSILON) * dot(&w, &w).re.sqrt(),
             "{}: {gap:e}",

@@ -58,7 +58,7 @@ impl<T: Scalar> Parabola<T> {
     /// `ΔV` for a step of `alpha`.
     #[inline(always)]
     pub fn change(self, alpha: T) -> f64 {
-        let (alpha, slope) = (alpha.cast::<T::Wide>(), self.slope.cast::<T::Wide>());
+        let (alpha, slope) = (alpha.convert::<T::Wide>(), self.slope.convert::<T::Wide>());
         (alpha.conj() * (alpha.scale(self.curvature.wide()) - slope - slope)).re()
     }
 

@@ -21,7 +21,7 @@ pub struct Matrix<T> {
 impl<T: Scalar> Matrix<T> {
     /// The matrix whose elements are `element(row, column)`.
     pub fn from_fn(order: usize, element: impl Fn(usize, usize) -> T) -> Self {
-        let elements = Mat::from_fn(order, order, |row, column| element(row, column).cast());
+        let elements = Mat::from_fn(order, order, |row, column| element(row, column).convert());
         Self { elements, scalar: PhantomData }
     }
 
@@ -32,7 +32,7 @@ impl<T: Scalar> Matrix<T> {
 
     /// The element in `row` and `column`.
     pub fn get(&self, row: usize, column: usize) -> T {
-        self.elements[(row, column)].cast()
+        self.elements[(row, column)].convert()
     }
 
     /// `A·x`.
@@ -84,11 +84,11 @@ impl<T: Scalar> Matrix<T> {
 }
 
 fn widen<T: Scalar>(x: &[T]) -> Col<Complex64> {
-    x.iter().map(|x| x.cast()).collect()
+    x.iter().map(|x| x.convert()).collect()
 }
 
 fn narrow<T: Scalar>(x: ColRef<Complex64>) -> Vec<T> {
-    x.iter().map(|x| x.cast()).collect()
+    x.iter().map(|x| x.convert()).collect()
 }
 
 /// `product ← a·b`, for square real matrices stored by rows.

@@ -69,7 +69,7 @@ pub trait Scalar:
 
     /// Converts to another scalar type. A real type drops the imaginary part.
     #[inline(always)]
-    fn cast<U: Scalar>(self) -> U {
+    fn convert<U: Scalar>(self) -> U {
         U::from_parts(Real::of(self.re().wide()), Real::of(self.im().wide()))
     }
 }

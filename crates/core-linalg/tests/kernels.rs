@@ -18,7 +18,7 @@ struct Data<T>(ChaCha8Rng, PhantomData<T>);
 impl<T: Scalar> Data<T> {
     fn scalar(&mut self) -> T {
         let mut part = || f64::from(self.0.next_u32() as i32) / 2f64.powi(31);
-        C::new(part(), part()).cast()
+        C::new(part(), part()).convert()
     }
 
     fn vector(&mut self, len: usize) -> Vector<T> {
@@ -27,7 +27,7 @@ impl<T: Scalar> Data<T> {
 }
 
 fn wide<T: Scalar>(x: &[T]) -> Vec<C> {
-    x.iter().map(|x| x.cast()).collect()
+    x.iter().map(|x| x.convert()).collect()
 }
 
 fn dot(a: &[C], b: &[C]) -> C {
@@ -86,7 +86,7 @@ impl Check for Vectors {
     fn check<T: Scalar, S: Simd>(simd: S, data: &mut Data<T>, len: usize) {
         let (x, y, a, b) = (data.vector(len), data.vector(len), data.scalar(), data.scalar());
         let (xs, ys) = (wide(&x), wide(&y));
-        let mix = |a: T, b: T| (0..len).map(move |i| (i, a.cast::<C>(), b.cast::<C>()));
+        let mix = |a: T, b: T| (0..len).map(move |i| (i, a.convert::<C>(), b.convert::<C>()));
         let mixed = |a, b| mix(a, b).map(|(i, a, b)| a * ys[i] + b * xs[i]);
 
         let mut out = y.clone();
@@ -102,7 +102,7 @@ impl Check for Vectors {
         kernels::scale(simd, &mut out, a.re());
         assert_vector(&out, mixed(T::from_real(a.re()), T::zero()), 1);
 
-        let mut sum = Vector::from(&y.iter().map(|y| y.cast()).collect::<Vec<T::Wide>>()[..]);
+        let mut sum = Vector::from(&y.iter().map(|y| y.convert()).collect::<Vec<T::Wide>>()[..]);
         kernels::accumulate_wide(simd, a.re().wide(), &mut sum, b, &x, &mut out);
         assert_vector(&sum, mixed(T::from_real(a.re()), b), 2);
         assert_vector(&out, mixed(T::from_real(a.re()), b), 2);
@@ -120,7 +120,7 @@ impl Check for Vectors {
 
         let window = data.vector(len + 3 + Vector::<T>::PADDING);
         let mut regressor = wide(&window[3..3 + len]);
-        regressor[0] = a.cast();
+        regressor[0] = a.convert();
         let (output, energy) = kernels::gather_and_filter(simd, &mut out, a, &window[3..], &y);
         assert_vector(&out, regressor.clone(), 0);
         assert_close(&[output], [dot(&ys, &regressor)], len);
@@ -129,7 +129,7 @@ impl Check for Vectors {
         let (mut line, mut w) = (window.clone(), y.clone());
         let (output, energy) = kernels::step_and_look_ahead(simd, &mut w, b, a, &mut line[2..]);
         assert_eq!(line[3], a);
-        let moved: Vec<C> = (0..len).map(|i| ys[i] + b.cast::<C>() * regressor[i]).collect();
+        let moved: Vec<C> = (0..len).map(|i| ys[i] + b.convert::<C>() * regressor[i]).collect();
         assert_close(&[output], [dot(&moved[1..], &regressor)], 2 * len);
         assert_close(&[energy], [dot(&regressor[..len - 1], &regressor)], len);
         assert_vector(&w, moved, 2);
@@ -225,7 +225,7 @@ impl Check for Products {
 
         let mut column = data.vector(len);
         column[len - 1] = T::one();
-        let corner = fast.get(0, 0).cast();
+        let corner = fast.get(0, 0).convert();
         fast.set_column(simd, len - 1, &column);
         assert!((0..len).all(|row| fast.get(row, len - 1) == column[row]));
         assert_close(&[fast.get(0, 0)], [if len > 1 { corner } else { C::ONE }], 0);

@@ -100,7 +100,7 @@ impl Bands {
         let energy: f64 =
             zip(&self.energies, &self.profile).map(|(energy, share)| energy * share.wide()).sum();
         zip(&mut self.groups, far.chunks(WIDTH))
-            .for_each(|(group, far)| group.lanes.push(far.iter().map(|x| x.cast())));
+            .for_each(|(group, far)| group.lanes.push(far.iter().map(|x| x.convert())));
         echo.fill(Complex64::ZERO);
         if energy < f32::MIN_POSITIVE.into() {
             return;
@@ -122,13 +122,13 @@ impl Bands {
                 microphone
                     .iter()
                     .enumerate()
-                    .for_each(|(lane, d)| group.values.set_lane(0, lane, d.cast()));
+                    .for_each(|(lane, d)| group.values.set_lane(0, lane, d.convert()));
                 for part in 0..LaneRows::<f32>::parts(simd) {
                     group.step(simd, part, profile, prior);
                 }
                 echo.iter_mut()
                     .enumerate()
-                    .for_each(|(lane, y)| *y = group.values.lane(0, lane).cast());
+                    .for_each(|(lane, y)| *y = group.values.lane(0, lane).convert());
             }
         });
         let error: f64 = zip(microphone, &*echo).map(|(d, y)| (d - y).norm_sqr()).sum();

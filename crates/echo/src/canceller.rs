@@ -92,8 +92,8 @@ pub(crate) fn check_signals<R: Real>(
 ) -> Result<(), Error> {
     check_length("the microphone", microphone, far.len())?;
     far.iter().zip(microphone).zip(position as u64..).try_for_each(|((x, d), n)| {
-        check_samples(&[x.cast::<f32>()], Signal::Input, n).and(check_samples(
-            &[d.cast::<f32>()],
+        check_samples(&[x.convert::<f32>()], Signal::Input, n).and(check_samples(
+            &[d.convert::<f32>()],
             Signal::Desired,
             n,
         ))

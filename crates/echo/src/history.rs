@@ -22,7 +22,7 @@ impl<R: Real> History<R> {
     pub fn push(&mut self, samples: &[impl Real]) {
         let mask = self.ring.len() - 1;
         for (k, sample) in samples.iter().enumerate() {
-            self.ring[(self.len as usize + k) & mask] = sample.cast();
+            self.ring[(self.len as usize + k) & mask] = sample.convert();
         }
         self.len += samples.len() as i64;
     }
@@ -38,7 +38,7 @@ impl<R: Real> History<R> {
         let (before, after) =
             samples[first..last].split_at_mut((last - first).min(self.ring.len() - start));
         for (samples, kept) in [(before, &self.ring[start..]), (after, &self.ring[..])] {
-            samples.iter_mut().zip(kept).for_each(|(sample, kept)| *sample = kept.cast());
+            samples.iter_mut().zip(kept).for_each(|(sample, kept)| *sample = kept.convert());
         }
     }
 }

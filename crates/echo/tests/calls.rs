@@ -1,5 +1,7 @@
 //! Simulated calls.
 
+use std::assert_matches;
+
 use echo::{Canceller, Error, Survey};
 use simulate::{Random, convolve, power, reduction_db, speech_like};
 
@@ -237,9 +239,6 @@ fn bad_arguments_are_refused_and_change_nothing() {
         canceller.process(&[0.1, 0.2], &[0.1, f32::NAN], &mut [0.0; 2]),
         Err(Error::NonFinite { sample: 1, .. })
     ));
-    assert!(matches!(
-        canceller.process(&[0.1], &[0.1, 0.2], &mut [0.0]),
-        Err(Error::Length { .. })
-    ));
+    assert_matches!(canceller.process(&[0.1], &[0.1, 0.2], &mut [0.0]), Err(Error::Length { .. }));
     assert!(clean(&mut canceller, &far, &microphone) == streamed(&far, &microphone));
 }

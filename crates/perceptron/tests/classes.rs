@@ -1,5 +1,7 @@
 //! The trainers, on generated classes.
 
+use std::assert_matches;
+
 use adaptive::{ConjugateGradient, Method, Nlms, Rls};
 use perceptron::{
     Batch, ClassWeights, Classifier, Direction, Driver, Error, Hinge, Online, Patterns, Penalty,
@@ -67,10 +69,10 @@ fn units_offsets_and_constant_columns_change_nothing() {
         RowMatrix::dense(COLUMNS + 1, values.chunks(COLUMNS).flat_map(convert).collect::<Vec<_>>())
             .unwrap();
     assert_near(&scores(Trainer::default(), &raw, &labels), &expected, 1e-4);
-    assert!(matches!(
+    assert_matches!(
         Trainer::default().separability(&raw, &labels).unwrap()[0],
         Separability::NotSeparable { .. }
-    ));
+    );
 }
 
 #[test]
@@ -140,15 +142,15 @@ fn verdicts_are_right_either_side_of_touching() {
         matches!(verdict(0.999), Separability::Separable { distance, .. } if distance > 0.0 && distance < 4e-4)
     );
     for touching in [1.0, 1.001] {
-        assert!(matches!(verdict(touching), Separability::NotSeparable { gap } if gap < 1e-5));
+        assert_matches!(verdict(touching), Separability::NotSeparable { gap } if gap < 1e-5);
     }
     let (values, labels) = classes(7, 500, 0.0);
     let hurried = Trainer::default().driver(Driver { max_steps: 1, ..Hinge::DRIVER });
     assert_eq!(hurried.separability(&table(&values), &labels).unwrap(), [Separability::Undecided]);
-    assert!(matches!(
+    assert_matches!(
         Trainer::default().separability(&table(&values), &labels).unwrap()[0],
         Separability::Separable { .. }
-    ));
+    );
 }
 
 const RULES: [Rule; 6] = [
@@ -213,7 +215,7 @@ fn e3_printed_cgp_makes_a_margin_negative_and_the_guard_does_not() {
     let separable = |rule| run(rule, &[-3.0, -2.0], &[false, true], [1.0, -8.0], 1000);
     let (least, separated) = separable(Rule::UnguardedConjugateGradient);
     assert!((least + 167.0 / 1109.0).abs() < 1e-9 && !separated);
-    assert!(matches!(separable(Rule::ConjugateGradient), (1.0.., true)));
+    assert_matches!(separable(Rule::ConjugateGradient), (1.0.., true));
 }
 
 #[test]

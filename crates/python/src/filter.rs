@@ -41,7 +41,8 @@ fn build<T: Sample>(
     let constraints = equations.iter().fold(
         Constraints::new(shape.weights()),
         |constraints, (column, response)| {
-            constraints.with(&column.iter().map(|c| c.cast()).collect::<Vec<T>>(), response.cast())
+            constraints
+                .with(&column.iter().map(|c| c.convert()).collect::<Vec<T>>(), response.convert())
         },
     );
     catalog::constrained_filter(shape, &constraints, parameters).map_err(refused)

@@ -83,7 +83,7 @@ impl Margins {
         if !l.iter().all(|&l| checks::is_finite(l)) || checks::largest(&l) > 1e100 {
             return Err(Error::BadlyScaled);
         }
-        let l = Matrix::<C>::from_fn(order, |i, j| l[j * order + i].cast());
+        let l = Matrix::<C>::from_fn(order, |i, j| l[j * order + i].convert());
         let hermitian = (0..order).all(|i| (0..=i).all(|j| l.get(i, j) == l.get(j, i).conj()));
         Ok(Self { l, hermitian, eigenvalues: Default::default() })
     }
@@ -118,7 +118,7 @@ impl Margins {
             least = lowest.min(1.0 - f64::EPSILON);
             let mut edges = crossings(&w, least * (1.0 - ACCURACY))?;
             edges.extend(edges.first().map(|first| first + TAU));
-            angles = edges.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
+            angles = edges.array_windows().map(|&[low, high]| low.midpoint(high)).collect();
         }
     }
 

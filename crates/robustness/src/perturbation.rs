@@ -48,7 +48,7 @@ impl<T: Scalar> Perturbation<T> {
             Deltas::Repeated(deltas) => T::one() + deltas[k % deltas.len()],
             Deltas::Random { bound, seed } => {
                 let generator = generator.get_or_insert_with(|| ChaCha8Rng::seed_from_u64(*seed));
-                (1.0 + in_unit_disc::<T>(generator) * bound).cast()
+                (1.0 + in_unit_disc::<T>(generator) * bound).convert()
             }
         })
     }

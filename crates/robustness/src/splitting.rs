@@ -24,7 +24,7 @@ impl<'a, T: Scalar> Splitting<'a, T> {
         let (omega, triangular) = match method {
             Method::Richardson(omega) => {
                 require("the relaxation", omega, omega.is_normal(), "finite and not 0")?;
-                let inverse_diagonal = alloc::vec![omega.cast(); a.shape()[0]];
+                let inverse_diagonal = alloc::vec![omega.convert(); a.shape()[0]];
                 return Ok(Self { inverse_diagonal, lower: None });
             }
             Method::Jacobi => (1.0, false),
@@ -37,7 +37,7 @@ impl<'a, T: Scalar> Splitting<'a, T> {
         let invert = |row| {
             // Complex division squares its divisor, so that is brought near 1 first.
             let (element, unit) = (a.get(row, row), a.get(row, row).peak().recip_or_zero());
-            let inverse = (omega.cast::<T>() / element.scale(unit)).scale(unit);
+            let inverse = (omega.convert::<T>() / element.scale(unit)).scale(unit);
             match (checks::is_finite(element), checks::is_finite(inverse)) {
                 (false, _) => Err(Error::NonFinite { name: "the matrix", row }),
                 (_, false) => Err(Error::ZeroDiagonal { method, row }),

@@ -95,6 +95,6 @@ impl<'a, T: Scalar> System<'a, T> {
 
 fn scaled<T: Scalar>(values: &[T], factor: f64) -> Vector<T> {
     let mut scaled = Vector::from(values);
-    scaled.iter_mut().for_each(|value| *value = value.cast::<T::Wide>().scale(factor).cast());
+    scaled.iter_mut().for_each(|value| *value = value.convert::<T::Wide>().scale(factor).convert());
     scaled
 }

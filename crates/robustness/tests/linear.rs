@@ -54,7 +54,7 @@ fn every_method_solves_every_form<T: Scalar>(tolerance: f64) {
         let lower =
             |i: usize, j: usize| if is_stored(i, j) { noise[i * order + j] } else { T::zero() };
         let a = dense(order, |i, j| match i.cmp(&j) {
-            std::cmp::Ordering::Equal => (3.0 + (i % 3) as f64).cast(),
+            std::cmp::Ordering::Equal => (3.0 + (i % 3) as f64).convert(),
             std::cmp::Ordering::Greater => lower(i, j),
             std::cmp::Ordering::Less => lower(j, i).conj(),
         });

@@ -40,7 +40,7 @@ impl Ensemble {
             let Trial { input, desired } = scenario.trial(random, len);
             let mut error = vec![T::zero(); len];
             filter.clone().process(&input, &desired, &mut error)?;
-            Ok(error.iter().map(|e| e.cast::<T::Wide>().abs2()).collect())
+            Ok(error.iter().map(|e| e.convert::<T::Wide>().abs2()).collect())
         })
     }
 

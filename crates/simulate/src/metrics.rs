@@ -20,7 +20,7 @@ pub fn reduction_db<T: Scalar>(desired: &[T], error: &[T]) -> f64 {
 
 /// `|taps − plant|² / |plant|²`, in decibels. The shorter of the two is padded with zeros.
 pub fn misalignment_db<T: Scalar>(taps: &[T], plant: &[T]) -> f64 {
-    let at = |x: &[T], i: usize| x.get(i).map_or_else(Default::default, |x| x.cast::<T::Wide>());
+    let at = |x: &[T], i: usize| x.get(i).map_or_else(Default::default, |x| x.convert::<T::Wide>());
     let len = taps.len().max(plant.len());
     let distance: f64 = (0..len).map(|i| (at(taps, i) - at(plant, i)).abs2()).sum();
     decibels(distance / wide_energy(plant))

@@ -23,7 +23,7 @@ impl<T: Scalar> Mixture<T> {
         let sums = (0..7).map(|shift| std::array::from_fn(|i| a[i] ^ b[(i + 7 - shift) % 7]));
         let signature = |(user, code): (usize, [i32; 7])| {
             let amplitude = if user == 0 { 1.0 } else { interferer_amplitude } / libm::sqrt(7.0);
-            code.iter().map(|&chip| (amplitude * f64::from(1 - 2 * chip)).cast()).collect()
+            code.iter().map(|&chip| (amplitude * f64::from(1 - 2 * chip)).convert()).collect()
         };
         let signatures =
             [a, b].into_iter().chain(sums).take(users).enumerate().map(signature).collect();
@@ -43,6 +43,6 @@ impl<T: Scalar> Mixture<T> {
     /// An element of `E[xxᴴ]`.
     pub fn correlation(&self, row: usize, column: usize) -> T {
         let noise = if row == column { self.noise_variance } else { 0.0 };
-        self.signatures.iter().map(|s| s[row] * s[column].conj()).sum::<T>() + noise.cast()
+        self.signatures.iter().map(|s| s[row] * s[column].conj()).sum::<T>() + noise.convert()
     }
 }

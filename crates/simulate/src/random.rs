@@ -51,7 +51,7 @@ impl Random {
             return self.symbol();
         }
         let (sin, cos) = libm::sincos(TAU * self.uniform());
-        Complex64::new(cos, sin).cast()
+        Complex64::new(cos, sin).convert()
     }
 
     /// `len` draws from `points`, each as likely as the next.
@@ -68,19 +68,19 @@ impl Random {
 
     /// Adds white Gaussian noise to `signal`.
     pub fn add_noise<T: Scalar>(&mut self, signal: &mut [T], rms: f64) {
-        signal.iter_mut().for_each(|x| *x += self.gaussian::<T::Wide>().scale(rms).cast());
+        signal.iter_mut().for_each(|x| *x += self.gaussian::<T::Wide>().scale(rms).convert());
     }
 
     /// The taps of a random FIR system of unit power gain.
     pub fn plant<T: Scalar>(&mut self, taps: usize) -> Vec<T> {
         let plant = self.white::<T::Wide>(taps, 1.0);
         let norm = libm::sqrt(power(&plant) * taps as f64);
-        plant.iter().map(|tap| tap.scale(norm.recip()).cast()).collect()
+        plant.iter().map(|tap| tap.scale(norm.recip()).convert()).collect()
     }
 }
 
 /// From two parts of unit power each.
 fn unit_power<T: Scalar>(re: f64, im: f64) -> T {
     let share = if T::IS_COMPLEX { std::f64::consts::FRAC_1_SQRT_2 } else { 1.0 };
-    Complex64::new(share * re, share * im).cast()
+    Complex64::new(share * re, share * im).convert()
 }

@@ -44,7 +44,7 @@ impl Equalization {
 impl<T: Scalar> Scenario<T> for Equalization {
     fn trial(&self, random: &mut Random, len: usize) -> Trial<T> {
         let symbols: Vec<T> = (0..len).map(|_| random.symbol()).collect();
-        let channel: Vec<T> = self.channel.iter().map(|tap| tap.cast()).collect();
+        let channel: Vec<T> = self.channel.iter().map(|tap| tap.convert()).collect();
         let mut input = convolve(&symbols, &channel);
         random.add_noise(&mut input, libm::sqrt(self.noise_variance));
         Trial { input, desired: delayed(&symbols, self.delay) }

@@ -11,7 +11,7 @@ use crate::{Random, power};
 pub fn convolve<T: Scalar>(signal: &[T], taps: &[T]) -> Vec<T> {
     let output = |n: usize| {
         let terms = taps.iter().zip(signal[..=n].iter().rev());
-        terms.map(|(tap, x)| tap.cast::<T::Wide>() * x.cast()).sum::<T::Wide>().cast()
+        terms.map(|(tap, x)| tap.convert::<T::Wide>() * x.convert()).sum::<T::Wide>().convert()
     };
     (0..signal.len()).map(output).collect()
 }
@@ -20,7 +20,7 @@ pub fn convolve<T: Scalar>(signal: &[T], taps: &[T]) -> Vec<T> {
 pub fn autoregressive<T: Scalar>(drive: &[T], a: &[f64]) -> Vec<T> {
     let mut u: Vec<T> = Vec::with_capacity(drive.len());
     for &v in drive {
-        let feedback: T = a.iter().zip(u.iter().rev()).map(|(a, &u)| a.cast::<T>() * u).sum();
+        let feedback: T = a.iter().zip(u.iter().rev()).map(|(a, &u)| a.convert::<T>() * u).sum();
         u.push(v - feedback);
     }
     u
@@ -48,7 +48,7 @@ pub fn speech_like<T: Scalar>(random: &mut Random, len: usize) -> Vec<T> {
     }
     speech.truncate(len);
     let gain = libm::sqrt(power(&speech).max(f64::MIN_POSITIVE)).recip();
-    let mut speech: Vec<T> = speech.iter().map(|x| (gain * x).cast()).collect();
+    let mut speech: Vec<T> = speech.iter().map(|x| (gain * x).convert()).collect();
     random.add_noise(&mut speech, 3e-3);
     speech
 }

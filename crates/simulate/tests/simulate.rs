@@ -1,5 +1,7 @@
 //! Seeds, scenarios and plots.
 
+use std::assert_matches;
+
 use adaptive::{Complex32, ConjugateGradient, Error, Filter, Lms};
 use simulate::plot::{Chart, Curve, svg};
 use simulate::{Ensemble, Equalization, Identification, Prediction, Random, Scenario};
@@ -39,7 +41,7 @@ fn a_diverging_trial_fails_the_curve() {
     let filter = Filter::<f64, _>::new(8, Lms::default().step_size(1.0)).unwrap();
     let scenario = Identification { taps: 8, noise_variance: 0.01 };
     let curve = Ensemble { trials: 4, seed: 1 }.learning_curve(&filter, &scenario, 200);
-    assert!(matches!(curve, Err(Error::UnstableStep { .. })));
+    assert_matches!(curve, Err(Error::UnstableStep { .. }));
 }
 
 #[test]

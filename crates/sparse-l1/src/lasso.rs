@@ -212,7 +212,7 @@ impl<T: Scalar> LassoSolver<T> {
     fn observe<S: Simd>(&mut self, simd: S, observation: Observation<T>) {
         let Observation { x, error, skipped, .. } = observation;
         let lambda = self.r.update(simd, observation);
-        kernels::combine(simd, lambda.cast(), &mut self.g, error.conj(), x);
+        kernels::combine(simd, lambda.convert(), &mut self.g, error.conj(), x);
         if skipped > 0 {
             self.powers.iter_mut().enumerate().for_each(|(i, power)| *power = self.r.power(i));
         } else {
@@ -225,7 +225,7 @@ impl<T: Scalar> LassoSolver<T> {
 
         let Noise { error_power, input_energy, samples } = &mut self.noise;
         *samples = ERROR_MEMORY.min(*samples + 1.0);
-        *error_power += (error.cast::<T::Wide>().abs2() - *error_power) / *samples;
+        *error_power += (error.convert::<T::Wide>().abs2() - *error_power) / *samples;
         *input_energy = lambda * lambda * *input_energy
             + kernels::wide_energy(&x[..self.channels]) / self.channels as f64;
         let deviation = Float::sqrt(*error_power) * Float::sqrt(*input_energy);

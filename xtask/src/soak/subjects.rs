@@ -94,7 +94,7 @@ fn of_precision<R: Real + Sample, C: Scalar<Wide = Complex64>>(
 }
 
 fn cast<T: Scalar, U: Scalar>(signal: &[T]) -> Vec<U> {
-    signal.iter().map(|x| x.cast()).collect()
+    signal.iter().map(|x| x.convert()).collect()
 }
 
 /// In calls of many lengths, as methods take other paths in short ones.
@@ -168,9 +168,9 @@ fn beamformer<C: Scalar<Wide = Complex64>>() -> Result<Feed> {
         (Beamformer::<C>::new(&array, 0.0, 1.0, &[])?, array.steering::<C>(40.0, 1.0));
     Ok(Box::new(move |stretch| {
         let output = |&x: &f64| {
-            let mut snapshot: Vec<C> = jammer.iter().map(|&a| a * x.cast()).collect();
+            let mut snapshot: Vec<C> = jammer.iter().map(|&a| a * x.convert()).collect();
             random.add_noise(&mut snapshot, 0.01 * stretch.level);
-            Ok(beamformer.step(&snapshot)?.cast::<Complex64>().norm())
+            Ok(beamformer.step(&snapshot)?.convert::<Complex64>().norm())
         };
         Ok(Heard {
             before: stretch.input.clone(),
@@ -206,12 +206,12 @@ fn radio<C: Scalar>(stretch: &Stretch, random: &mut Random) -> Vec<C> {
     let symbols: Vec<Complex64> = stretch.input.iter().map(|_| random.symbol()).collect();
     let mut received = convolve(&symbols, &[1.0.into(), Complex64::new(0.3, 0.2), (-0.1).into()]);
     random.add_noise(&mut received, 0.01);
-    received.iter().map(|x| (x * stretch.level).cast()).collect()
+    received.iter().map(|x| (x * stretch.level).convert()).collect()
 }
 
 /// How far the symbols are from a modulus of 1.
 fn dispersion<C: Scalar>(symbols: &[C]) -> Heard {
-    let after = symbols.iter().map(|y| y.cast::<Complex64>().norm() - 1.0).collect();
+    let after = symbols.iter().map(|y| y.convert::<Complex64>().norm() - 1.0).collect();
     Heard { before: vec![1.0; symbols.len()], after }
 }
 

@@ -144,14 +144,14 @@ fn solvers_follow_the_law<T: Scalar>(case: &Case) -> TestCaseResult {
         (random.white::<T>(order * order, case.level), random.white::<T>(order, case.level));
     let element = |i: usize, j: usize| {
         let product: T = (0..order).map(|k| root[i * order + k] * root[j * order + k].conj()).sum();
-        product + (f64::from(i == j) * case.level * case.level).cast()
+        product + (f64::from(i == j) * case.level * case.level).convert()
     };
     let values: Vec<T> = (0..order * order).map(|k| element(k / order, k % order)).collect();
     let (a, matrix) = (
         RowMatrix::dense(order, values)?,
-        Matrix::<C>::from_fn(order, |i, j| element(i, j).cast()),
+        Matrix::<C>::from_fn(order, |i, j| element(i, j).convert()),
     );
-    let (delta, eigenvalues) = (gain.cast::<C>() - 1.0, matrix.hermitian_eigenvalues().unwrap());
+    let (delta, eigenvalues) = (gain.convert::<C>() - 1.0, matrix.hermitian_eigenvalues().unwrap());
 
     use Method::{
         ConjugateGradient, LeastSquares, ProportionalIntegral, SteepestDescent,

@@ -267,7 +267,7 @@ fn p5_rls_is_exact<T: Scalar>(case: &Case) -> TestCaseResult {
 
     for (frame, x, d) in case.samples::<T>() {
         let novelty = dot(&x, &equations.solve(&x)).re;
-        equations.observe(&x, d.cast());
+        equations.observe(&x, d.convert());
         let condition = equations.condition();
         // Nearer the limit of the precision, RLS regularises itself on purpose.
         prop_assume!(condition.max(novelty) < 0.5 / epsilon::<T>().sqrt());
@@ -278,11 +278,11 @@ fn p5_rls_is_exact<T: Scalar>(case: &Case) -> TestCaseResult {
         let gap = norm(&minus(&wide(&exact.weights()), &solution));
         prop_assert!(gap <= rounding * norm(&solution).max(1.0), "|w − R⁻¹b| = {gap:e}");
 
-        let prior = perturbed.step_frame(&frame, d)?.cast::<C>();
+        let prior = perturbed.step_frame(&frame, d)?.convert::<C>();
         let w = wide(&perturbed.weights());
         let share = novelty / (equations.lambda + novelty);
-        let law = prior * (1.0 - case.gain::<T>().cast::<C>().conj() * share);
-        let gap = (d.cast::<C>() - dot(&w, &x) - law).norm();
+        let law = prior * (1.0 - case.gain::<T>().convert::<C>().conj() * share);
+        let gap = (d.convert::<C>() - dot(&w, &x) - law).norm();
         prop_assert!(gap <= rounding * (prior.norm() + norm(&w) * norm(&x)), "off by {gap:e}");
     }
     Ok(())

@@ -11,7 +11,7 @@ pub fn epsilon<T: Scalar>() -> f64 {
 }
 
 pub fn wide<T: Scalar>(x: &[T]) -> Vec<C> {
-    x.iter().map(|x| x.cast()).collect()
+    x.iter().map(|x| x.convert()).collect()
 }
 
 pub fn dot(a: &[C], b: &[C]) -> C {

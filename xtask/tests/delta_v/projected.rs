@@ -49,9 +49,10 @@ fn follows<T: Scalar>(
     step: f64,
 ) -> TestCaseResult {
     let columns: Vec<(Vec<C>, C)> =
-        case.constraint_columns::<T>().iter().map(|(c, f)| (wide(c), f.cast())).collect();
+        case.constraint_columns::<T>().iter().map(|(c, f)| (wide(c), f.convert())).collect();
     let plain: Vec<Vec<C>> = columns.iter().map(|(c, _)| c.clone()).collect();
-    let (order, lambda, gain) = (case.shape.weights(), case.lambda, case.gain::<T>().cast::<C>());
+    let (order, lambda, gain) =
+        (case.shape.weights(), case.lambda, case.gain::<T>().convert::<C>());
     let [mut g, mut p] = [(); 2].map(|()| vec![C::ZERO; order]);
     let mut w = meet(&columns, &plain, &g, true);
     let (mut past, mut subject) = (Vec::<Vec<C>>::new(), Subject::new(case, method)?);
@@ -74,7 +75,7 @@ fn follows<T: Scalar>(
         let y = dot(&w, &x);
         let (z, e) = match case.setting.blind {
             true => (x.iter().map(|x| x * y.conj()).collect(), C::from(1.0 - y.norm_sqr())),
-            false => (x, d.cast::<C>() - y),
+            false => (x, d.convert::<C>() - y),
         };
         let u = if law == Law::LeastSquares { z } else { meet(&columns, &plain, &z, false) };
         past.insert(0, u.clone());

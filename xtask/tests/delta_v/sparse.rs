@@ -30,7 +30,7 @@ fn lasso_lowers_v<T: Scalar>(case: &Case) -> TestCaseResult {
         let before = wide(&filter.weights());
         filter.step_frame(&frame, d)?;
         let (after, solver) = (wide(&filter.weights()), filter.solver());
-        equations.observe(&x, d.cast());
+        equations.observe(&x, d.convert());
         equations.raise_ridge(solver.ridge(), &before);
 
         let v = |w: &[C]| {

@@ -117,7 +117,7 @@ impl Step<'_> {
 impl Case {
     /// `1 + δ`.
     pub fn gain<T: Scalar>(&self) -> T {
-        (1.0 + C::from_polar(self.delta.0, self.delta.1)).cast()
+        (1.0 + C::from_polar(self.delta.0, self.delta.1)).convert()
     }
 
     /// The same with a real `δ` beyond 1 or −1, on a stream too short for the weights to run away.
@@ -132,7 +132,7 @@ impl Case {
         let (mut random, Shape { channels, .. }) = (Random::new(self.seed), self.shape);
         let mut drive = random.white::<T>(SAMPLES * channels, self.level);
         // A first sample that was tiny by chance would make the level guard restart the filter.
-        drive[0] = self.level.cast();
+        drive[0] = self.level.convert();
         let input = autoregressive(&drive, &[self.colour]);
         let plant = wide(&random.plant::<T>(self.shape.weights()));
         let mut x = vec![C::ZERO; plant.len()];
@@ -140,8 +140,8 @@ impl Case {
             let frame = input[n * channels..][..channels].to_vec();
             x.rotate_right(channels);
             x[..channels].copy_from_slice(&wide(&frame));
-            let noise = random.gaussian::<T>().cast::<C>() * self.level;
-            (frame, x.clone(), (dot(&plant, &x) + noise).cast())
+            let noise = random.gaussian::<T>().convert::<C>() * self.level;
+            (frame, x.clone(), (dot(&plant, &x) + noise).convert())
         })
     }
 
@@ -152,7 +152,7 @@ impl Case {
         mut check: impl FnMut(&Step) -> TestCaseResult,
     ) -> TestCaseResult {
         let mut subject = Subject::<T, M>::new(self, method)?;
-        let delta = self.gain::<T>().cast::<C>() - 1.0;
+        let delta = self.gain::<T>().convert::<C>() - 1.0;
         let mut equations =
             Equations::new::<T>(self, self.ridge.unwrap_or(0.0), subject.free_weights());
         let (mut residual_rounding, mut cost_rounding) = (0.0, 0.0);

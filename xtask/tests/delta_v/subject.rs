@@ -50,7 +50,7 @@ impl Case {
         let column = |k| {
             // A large element of its own keeps each column well apart from the other.
             let mut column = random.plant::<T>(self.shape.weights());
-            column[k as usize] = 2f64.cast();
+            column[k as usize] = 2f64.convert();
             (column, random.symbol())
         };
         (0..count).map(column).collect()
@@ -58,7 +58,7 @@ impl Case {
 
     pub fn constraints<T: Scalar, U: Scalar>(&self) -> Constraints<U> {
         let add = |all: Constraints<U>, (column, response): (Vec<T>, T)| {
-            all.with(&column.iter().map(|c| c.cast()).collect::<Vec<U>>(), response.cast())
+            all.with(&column.iter().map(|c| c.convert()).collect::<Vec<U>>(), response.convert())
         };
         self.constraint_columns().into_iter().fold(Constraints::new(self.shape.weights()), add)
     }
@@ -110,7 +110,7 @@ impl<T: Scalar, M: Method<T>> Subject<T, M> {
     /// does while its line fills and on regressors far from the mean level.
     pub fn step(&mut self, frame: &[T], x: &[C], d: T) -> Result<Option<Sample>, TestCaseError> {
         let (w, v) = (self.weights(), self.free_weights());
-        let (y, reach, d_wide) = (dot(&w, x), norm(&w) * norm(x), d.cast::<C>());
+        let (y, reach, d_wide) = (dot(&w, x), norm(&w) * norm(x), d.convert::<C>());
         let (factor, error, factor_size, error_size) = match &mut self.filter {
             AnyFilter::Plain(filter) => {
                 filter.step_frame(frame, d).map(|_| (C::ONE, d_wide - y, 1.0, d_wide.norm()))?

@@ -45,7 +45,7 @@ impl<T: Scalar> FilterLanes<T> {
         [&mut self.x, &mut self.w, &mut self.p].into_iter().for_each(LaneRows::clear);
         for i in (0..self.taps).filter(|_| variance > 0.0) {
             (0..Self::WIDTH)
-                .for_each(|lane| self.p.set_lane(i * (i + 3) / 2, lane, variance.cast()));
+                .for_each(|lane| self.p.set_lane(i * (i + 3) / 2, lane, variance.convert()));
         }
     }
 

@@ -206,7 +206,7 @@ impl<T: Scalar> Correlation<T> {
             Kind::Dense(dense) => dense.column(simd, k, column),
             Kind::Shifted(shifted) => shifted.ring_mut().column(simd, k, column),
         }
-        column[k] += (self.ridge + self.damping).cast();
+        column[k] += (self.ridge + self.damping).convert();
     }
 
     /// `S[k, k]`: the diagonal without the ridge.
@@ -233,6 +233,6 @@ impl<T: Scalar> Correlation<T> {
             Kind::Dense(dense) => dense.multiply(simd, q, p),
             Kind::Shifted(shifted) => shifted.multiply(simd, q, p),
         }
-        kernels::add_scaled(simd, q, (self.ridge + self.damping).cast(), p);
+        kernels::add_scaled(simd, q, (self.ridge + self.damping).convert(), p);
     }
 }

@@ -90,7 +90,7 @@ impl<T: Scalar> Balance<T> {
         let mut leapt = false;
         for (channel, (raised, &x)) in zip(&mut self.channels, zip(&mut self.frame, frame)) {
             (*raised, leapt) = (x.scale(channel.gain), leapt | (x.peak() > channel.limit));
-            channel.energy += x.cast::<T::Wide>().abs2();
+            channel.energy += x.convert::<T::Wide>().abs2();
         }
         self.samples += 1;
         leapt

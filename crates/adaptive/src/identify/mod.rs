@@ -200,7 +200,7 @@ impl<T: Scalar> Identified<T> {
             terms
                 .iter()
                 .rev()
-                .fold(Complex64::ZERO, |sum, term| sum * delay + term.cast::<Complex64>())
+                .fold(Complex64::ZERO, |sum, term| sum * delay + term.convert::<Complex64>())
         };
         polynomial(&self.numerators[input][0]) / polynomial(&self.denominator)
             * delay.powi(-(self.lead as i32))

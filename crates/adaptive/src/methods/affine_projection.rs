@@ -105,7 +105,7 @@ impl<T: Scalar> AffineProjectionSolver<T> {
         steps.copy_from_slice(errors);
         for i in 0..order {
             let inverse = (a[i * order + i].re() + delta).larger(floor).recip_or_zero();
-            a[i * order + i] = inverse.cast();
+            a[i * order + i] = inverse.convert();
             for j in i + 1..order {
                 let (factor, step) = (a[i * order + j].conj().scale(inverse), steps[i]);
                 steps[j] -= factor * step;
@@ -136,19 +136,19 @@ impl<T: Scalar> Solver<T> for AffineProjectionSolver<T> {
         (1..order).rev().for_each(|i| self.regressors.swap(i, i - 1));
         kernels::copy(simd, &mut self.regressors[0], x);
         self.errors.copy_within(..order - 1, 1);
-        self.errors[0] = error.conj().cast();
+        self.errors[0] = error.conj().convert();
         self.gram.copy_within(
             ..(order * order).saturating_sub(order + 1),
             (order + 1).min(order * order),
         );
         for (j, older) in self.regressors.iter().enumerate() {
-            self.gram[j] = kernels::dots(simd, x, [older])[0].cast();
+            self.gram[j] = kernels::dots(simd, x, [older])[0].convert();
             self.gram[j * order] = self.gram[j].conj();
         }
         self.solve();
         for (j, regressor) in self.regressors.iter().enumerate() {
-            let step = self.steps[j] * gain.cast::<T::Wide>().scale(self.mu);
-            kernels::add_scaled(simd, w, step.cast(), regressor);
+            let step = self.steps[j] * gain.convert::<T::Wide>().scale(self.mu);
+            kernels::add_scaled(simd, w, step.convert(), regressor);
             (0..order).for_each(|i| self.errors[i] -= self.gram[i * order + j] * step);
         }
     }

@@ -59,8 +59,14 @@ impl<T: Scalar> Plant<T> {
     #[inline(always)]
     pub fn observe<S: Simd>(&mut self, simd: S, observation: Observation<T>) {
         let lambda = self.r.update(simd, observation);
-        kernels::combine(simd, lambda.cast(), &mut self.g, observation.error.conj(), observation.x);
-        self.cost = lambda * self.cost + observation.error.cast::<T::Wide>().abs2();
+        kernels::combine(
+            simd,
+            lambda.convert(),
+            &mut self.g,
+            observation.error.conj(),
+            observation.x,
+        );
+        self.cost = lambda * self.cost + observation.error.convert::<T::Wide>().abs2();
     }
 
     /// `q ← R·p`.
@@ -91,12 +97,12 @@ impl<T: Scalar> Plant<T> {
         let rise = damping - core::mem::replace(&mut self.r.damping, damping);
         if rise > 0.0 {
             let share = rise / damping;
-            kernels::combine(simd, (1.0 - share).cast(), &mut self.anchor, share.cast(), w);
+            kernels::combine(simd, (1.0 - share).convert(), &mut self.anchor, share.convert(), w);
         } else {
             let offset = &mut self.scratch;
             kernels::copy(simd, offset, &self.anchor);
             kernels::add_scaled(simd, offset, -T::one(), w);
-            kernels::add_scaled(simd, &mut self.g, rise.cast(), offset);
+            kernels::add_scaled(simd, &mut self.g, rise.convert(), offset);
             self.cost += rise * kernels::wide_energy(offset);
         }
     }

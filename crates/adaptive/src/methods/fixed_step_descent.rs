@@ -61,6 +61,6 @@ impl Law for FixedStepDescent {
         kernels::copy(simd, &mut plant.p, &plant.g);
         plant.observe(simd, observation);
         plant.multiply(simd);
-        plant.advance(simd, w, observation.gain * self.step_size.cast(), plant.cost_along(simd));
+        plant.advance(simd, w, observation.gain * self.step_size.convert(), plant.cost_along(simd));
     }
 }

@@ -307,7 +307,7 @@ impl<T: Scalar> Solver<T> for LatticeSolver<T> {
         for m in 0..taps {
             let [h, k, b, kappa_f, kappa_b] =
                 [&self.h, &self.k, &self.b, &self.kappa_f, &self.kappa_b]
-                    .map(|v| v[m].cast::<T::Wide>());
+                    .map(|v| v[m].convert::<T::Wide>());
             for (c, (g, w)) in zip(&mut backward[taps - 1 - m..], zip(&mut gain[..], &mut sum[..]))
             {
                 *w += h * *c;
@@ -320,7 +320,7 @@ impl<T: Scalar> Solver<T> for LatticeSolver<T> {
             }
         }
         zip(&mut w[..], zip(&self.start[..], &sum[..]))
-            .for_each(|(w, (&start, sum))| *w = start + sum.cast());
+            .for_each(|(w, (&start, sum))| *w = start + sum.convert());
     }
 
     fn reset(&mut self) {

@@ -45,9 +45,9 @@ fn a_click_a_pause_and_a_late_start_cost_little<T: Scalar, M: Method<T> + Copy>(
         let random = &mut Random::new(2);
         let mut inputs = [(); 2].map(|()| random.white::<T>(LEN, 1.0));
         let plants = [(); 2].map(|()| random.plant::<T>(SHAPE.taps));
-        inputs[1][pause.clone()].iter_mut().for_each(|x| *x *= 1e-5.cast());
+        inputs[1][pause.clone()].iter_mut().for_each(|x| *x *= 1e-5.convert());
         if pause.is_empty() {
-            inputs[0][5000] = 1e3.cast();
+            inputs[0][5000] = 1e3.convert();
         }
         let desired = mixed(random, &inputs, &plants);
         let filter = Filter::new(SHAPE, method).unwrap();

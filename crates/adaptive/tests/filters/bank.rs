@@ -59,8 +59,11 @@ fn chunks_threads_and_resets_change_nothing<T: Scalar, M: BankMethod>(method: M)
     let frame =
         |signal: &[T], n: usize| signal[n..].iter().step_by(100).copied().collect::<Vec<T>>();
     for n in 0..100 {
-        let refusal =
-            bank.process(&frame(&input, n), &[f64::NAN.cast(); FILTERS], &mut [T::zero(); FILTERS]);
+        let refusal = bank.process(
+            &frame(&input, n),
+            &[f64::NAN.convert(); FILTERS],
+            &mut [T::zero(); FILTERS],
+        );
         assert_eq!(refusal, Err(Error::NonFinite { signal: Signal::Desired, sample: n as u64 }));
         assert!(process(&mut bank, &frame(&input, n), &frame(&desired, n)) == frame(&whole, n));
     }

@@ -11,7 +11,7 @@ for_each_filter!([lattice, partitioned, block_cg, spectral_cg, affine_projection
 
 fn taps_come_in_convolution_order<T: Scalar, M: Method<T>>(method: M) {
     let plant =
-        [(1.0, 0.0), (0.5, 0.3), (-0.25, -0.2)].map(|(re, im)| Complex64::new(re, im).cast());
+        [(1.0, 0.0), (0.5, 0.3), (-0.25, -0.2)].map(|(re, im)| Complex64::new(re, im).convert());
     let input = Random::new(1).white::<T>(10_000, 1.0);
     let rounding = 100.0 * T::Real::epsilon().wide();
     let mut filter = Filter::new(3, method).unwrap();
@@ -33,10 +33,10 @@ where
         let random = &mut Random::new(2);
         let (input, plant) = (random.white::<f64>(1000, 1.0), random.plant(6));
         let desired = crate::observe(random, &input, &plant, 0.01);
-        let cast = |signal: &[f64]| signal.iter().map(|x| x.cast()).collect::<Vec<T>>();
+        let cast = |signal: &[f64]| signal.iter().map(|x| x.convert()).collect::<Vec<T>>();
         let mut filter = Filter::new(6, method).unwrap();
         run(&mut filter, &cast(&input), &cast(&desired));
-        filter.taps().iter().map(|tap| tap.cast()).collect()
+        filter.taps().iter().map(|tap| tap.convert()).collect()
     }
     // The paths of the CLF methods are sensitive to rounding, though their errors are not.
     assert!(distance(&learn::<T>(method), &learn::<Complex64>(method)) < 1e-4);

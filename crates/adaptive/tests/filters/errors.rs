@@ -1,5 +1,7 @@
 //! Bad input gives an error that names the cause, and loses nothing.
 
+use std::assert_matches;
+
 use adaptive::{
     AffineProjection, Bank, ConjugateGradient, Design, Error, Filter, FilteredX, Lattice, Lms,
     Method, Nlms, Partitioned, Rls, Scalar, Shape, Signal, SlidingWindow, Store,
@@ -59,7 +61,7 @@ fn an_unstable_step_is_answered_with_one_that_works() {
 fn weights_beyond_the_precision_are_an_error_and_not_infinity() {
     let mut filter = Filter::<f32, _>::new(4, Nlms::default()).unwrap();
     let result = filter.process(&[1e-18], &[1e15], &mut [0.0]);
-    assert!(matches!(result, Err(Error::Diverged { .. })), "{result:?}");
+    assert_matches!(result, Err(Error::Diverged { .. }));
     assert_eq!(filter.taps(), [0.0; 4]);
 }
 

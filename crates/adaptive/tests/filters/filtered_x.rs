@@ -10,7 +10,7 @@ fn noise_is_cancelled_through_an_imperfect_model_without_allocating<T: Scalar, M
     method: M,
 ) {
     let random = &mut Random::new(1);
-    let path = [0.0, 0.0, 0.0, -0.6, 0.3, 0.1].map(Scalar::cast::<T>);
+    let path = [0.0, 0.0, 0.0, -0.6, 0.3, 0.1].map(Scalar::convert::<T>);
     let reference = autoregressive(&random.white::<T>(20_000, 1.0), &[-0.5]);
     let mut noise = convolve(&convolve(&reference, &random.plant(12)), &path);
     random.add_noise(&mut noise, 1e-3);

@@ -89,7 +89,7 @@ impl<T: Scalar, M: Method<T>> Rig<T, M> {
 }
 
 fn tone<T: Scalar>(len: usize, radians: f64) -> Vec<T> {
-    (0..len).map(|n| Complex64::from_polar(1.0, radians * n as f64).cast()).collect()
+    (0..len).map(|n| Complex64::from_polar(1.0, radians * n as f64).convert()).collect()
 }
 
 fn silence_keeps_the_taps<T: Scalar, M: Method<T> + Copy>(method: M) {
@@ -226,7 +226,7 @@ fn band_limited_input_still_tracks<T: Scalar, M: Method<T>>(method: M) {
     let mut rig = Rig::new(method, 8);
     let mut input = rig.random.white::<T>(60_000, 1.0);
     for _ in 0..12 {
-        input = convolve(&input, &[0.5.cast(); 2]);
+        input = convolve(&input, &[0.5.convert(); 2]);
     }
     rig.feed(&input[..50_000], 1e-3);
     rig.plant = rig.random.plant(TAPS);

@@ -67,11 +67,11 @@ fn observe<T: Scalar>(random: &mut Random, input: &[T], plant: &[T], noise: f64)
 }
 
 fn scaled<T: Scalar>(signal: &[T], factor: f64) -> Vec<T> {
-    signal.iter().map(|x| x.cast::<T::Wide>().scale(factor).cast()).collect()
+    signal.iter().map(|x| x.convert::<T::Wide>().scale(factor).convert()).collect()
 }
 
 fn peak<T: Scalar>(signal: &[T]) -> f64 {
-    signal.iter().map(|x| x.cast::<T::Wide>().abs2().sqrt()).fold(0.0, f64::max)
+    signal.iter().map(|x| x.convert::<T::Wide>().abs2().sqrt()).fold(0.0, f64::max)
 }
 
 fn distance<T: Scalar>(a: &[T], b: &[T]) -> f64 {

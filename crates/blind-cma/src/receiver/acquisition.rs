@@ -148,12 +148,13 @@ impl Acquirer {
     /// points unused. Neither is the signal that was asked for.
     fn is_modulated(&self, symbols: &[Complex32]) -> bool {
         let decisions: Vec<Complex64> =
-            symbols.iter().map(|y| self.constellation.nearest(y.cast())).collect();
+            symbols.iter().map(|y| self.constellation.nearest(y.convert())).collect();
         let points = self.constellation.points();
         let often = |point| {
             8 * points.len() * decisions.iter().filter(|&d| d == point).count() > decisions.len()
         };
-        let repeated: Complex64 = decisions.windows(2).map(|pair| pair[1] * pair[0].conj()).sum();
+        let repeated: Complex64 =
+            decisions.array_windows().map(|[earlier, later]| later * earlier.conj()).sum();
         4 * points.iter().filter(|&point| often(point)).count()
             > 3 * points.len().min(decisions.len() / 2)
             && repeated.norm() < 0.8 * decisions.len() as f64
@@ -182,7 +183,7 @@ impl Acquirer {
         // The later half, over which a drifting carrier moves less.
         let recent = &outputs[outputs.len().saturating_sub(self.stretch / 2)..];
         let stripped =
-            recent.iter().map(|y| y.cast::<Complex64>().powu(self.order) * self.moment.conj());
+            recent.iter().map(|y| y.convert::<Complex64>().powu(self.order) * self.moment.conj());
         let line = self.finder.find(&stripped.collect::<Vec<_>>(), PI);
         let order = f64::from(self.order);
         let phase = (line.phase + line.frequency * recent.len() as f64) / order;
@@ -198,9 +199,12 @@ impl Acquirer {
         let (mut finder, mut products) = (LineFinder::new(len), Vec::new());
         let line_at = |start: usize| {
             products.clear();
-            let received = (start..).map(|n| x.get(n)[taps / 2].cast::<Complex64>());
+            let received = (start..).map(|n| x.get(n)[taps / 2].convert::<Complex64>());
             products.extend(
-                self.training.iter().zip(received).map(|(s, x)| x * s.cast::<Complex64>().conj()),
+                self.training
+                    .iter()
+                    .zip(received)
+                    .map(|(s, x)| x * s.convert::<Complex64>().conj()),
             );
             (start, finder.find(&products, PI))
         };

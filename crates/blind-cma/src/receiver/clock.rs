@@ -181,7 +181,7 @@ impl Clock {
         }
         let in_group = |first: usize| {
             let power = |quarter: usize| {
-                self.sample(first as f64 + quarter as f64 / 4.0).cast::<Complex64>().norm_sqr()
+                self.sample(first as f64 + quarter as f64 / 4.0).convert::<Complex64>().norm_sqr()
             };
             (0..4 * GROUP)
                 .map(|k| [1.0.into(), -Complex64::I, (-1.0).into(), Complex64::I][k % 4] * power(k))

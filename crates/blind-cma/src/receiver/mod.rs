@@ -144,7 +144,8 @@ impl Receiver {
             }
             // A demodulator that diverges has reset itself, and so loses the lock.
             let y = tracker.demodulator.step_frame(self.clock.next_regressor()).unwrap_or_default();
-            let decision = tracker.block.add(&self.acquirer.constellation, y).cast::<Complex32>();
+            let decision =
+                tracker.block.add(&self.acquirer.constellation, y).convert::<Complex32>();
             symbols.push(y);
             self.emitted += 1;
 

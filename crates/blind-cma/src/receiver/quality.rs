@@ -19,10 +19,10 @@ impl Quality {
 
     /// Returns the decision.
     pub fn add(&mut self, constellation: &Constellation, y: Complex32) -> Complex64 {
-        let decision = constellation.nearest(y.cast());
+        let decision = constellation.nearest(y.convert());
         self.merge(Self {
             symbols: 1,
-            error_energy: (decision - y.cast::<Complex64>()).norm_sqr(),
+            error_energy: (decision - y.convert::<Complex64>()).norm_sqr(),
         });
         decision
     }

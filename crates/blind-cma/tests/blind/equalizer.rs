@@ -40,7 +40,7 @@ impl Meter {
     }
 
     fn evm_db(&self, weights: &[Complex32]) -> f64 {
-        let w: Vec<Complex64> = weights.iter().map(|w| w.cast()).collect();
+        let w: Vec<Complex64> = weights.iter().map(|w| w.convert()).collect();
         let tap = |n: usize| -> Complex64 {
             w.iter()
                 .enumerate()
@@ -139,8 +139,10 @@ fn run(
 }
 
 fn distance_db(constellation: &Constellation, symbols: &[Complex32]) -> f64 {
-    let errors: Vec<Complex64> =
-        symbols.iter().map(|y| constellation.nearest(y.cast()) - y.cast::<Complex64>()).collect();
+    let errors: Vec<Complex64> = symbols
+        .iter()
+        .map(|y| constellation.nearest(y.convert()) - y.convert::<Complex64>())
+        .collect();
     decibels(power(&errors))
 }
 
@@ -181,14 +183,14 @@ fn decision_feedback_beats_a_linear_equaliser_on_a_deep_notch() {
         let mut equalizer =
             cg(qpsk().criterion(Criterion::DecisionDirected).feedback(decisions), 1);
         for n in 0..1000usize {
-            equalizer.train(&samples[n..=n], sent[n.saturating_sub(7)].cast()).unwrap();
+            equalizer.train(&samples[n..=n], sent[n.saturating_sub(7)].convert()).unwrap();
         }
         let outputs = run(&mut equalizer, &samples[1000..]);
         decibels(power(
             &outputs
                 .iter()
                 .zip(&sent[993..])
-                .map(|(y, s)| y - s.cast::<Complex32>())
+                .map(|(y, s)| y - s.convert::<Complex32>())
                 .collect::<Vec<_>>(),
         ))
     });
@@ -253,7 +255,7 @@ fn the_butterfly_finds_both_sources() {
             angle.sin() * random.unit_modulus::<Complex64>(),
         );
         let mix = |p: Complex64, q: Complex64| {
-            a.iter().zip(&b).map(|(a, b)| (p * a + q * b).cast()).collect::<Vec<Complex32>>()
+            a.iter().zip(&b).map(|(a, b)| (p * a + q * b).convert()).collect::<Vec<Complex32>>()
         };
         let (x, y) = (mix(c, s), mix(-s.conj(), c.conj()));
 
@@ -263,7 +265,9 @@ fn the_butterfly_finds_both_sources() {
         let carries = |side: usize, source: usize| {
             let likeness = |delay: usize| {
                 (2500..3000)
-                    .map(|n| outputs[n][side].cast::<Complex64>() * sent[source][n - delay].conj())
+                    .map(|n| {
+                        outputs[n][side].convert::<Complex64>() * sent[source][n - delay].conj()
+                    })
                     .sum::<Complex64>()
             };
             (0..12).any(|delay| likeness(delay).norm() > 0.97 * 500.0)

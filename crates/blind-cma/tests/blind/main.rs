@@ -17,7 +17,7 @@ fn transmit(
     gain: f64,
 ) -> (Vec<Complex64>, Vec<Complex32>) {
     let symbols = random.choose(constellation.points(), len);
-    let samples = link.receive(random, &symbols).iter().map(|x| (x * gain).cast()).collect();
+    let samples = link.receive(random, &symbols).iter().map(|x| (x * gain).convert()).collect();
     (symbols, samples)
 }
 

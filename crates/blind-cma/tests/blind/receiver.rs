@@ -33,7 +33,7 @@ fn mistakes(
         assert!(symbols.len() >= delay + sent.len(), "symbols are missing");
         sent.iter()
             .zip(&symbols[delay..])
-            .filter(|&(s, y)| constellation.nearest(y.cast::<Complex64>() * turn) != *s)
+            .filter(|&(s, y)| constellation.nearest(y.convert::<Complex64>() * turn) != *s)
             .count()
     };
     delays.flat_map(|delay| (0..8).map(move |turn| count(delay, turn))).min().unwrap()
@@ -119,20 +119,20 @@ fn training_is_found_where_it_lies_and_no_symbol_after_it_is_wrong() {
     {
         let (sent, samples) = transmit(&mut Random::new(3), &link, &qam, 9000, gain);
         let training: Vec<Complex32> =
-            sent[offset..][..len].iter().map(|s| (3.0 * s).cast()).collect();
+            sent[offset..][..len].iter().map(|s| (3.0 * s).convert()).collect();
         let (symbols, lock) = receive(
             Receiver::new(qam.clone(), 2.0).unwrap().training(&training).unwrap(),
             &samples,
         );
         assert_eq!(lock.unwrap().training_start, Some(offset as u64));
         assert!(
-            (offset + len..8990).all(|n| qam.nearest(symbols[n].cast()) == sent[n]),
+            (offset + len..8990).all(|n| qam.nearest(symbols[n].convert()) == sent[n]),
             "from {offset}"
         );
     }
     let (_, samples) = transmit(&mut Random::new(4), &link, &qam, 5000, 1.0);
     let absent: Vec<Complex32> =
-        Random::new(5).choose(qam.points(), 500).iter().map(|s| s.cast()).collect();
+        Random::new(5).choose(qam.points(), 500).iter().map(|s| s.convert()).collect();
     assert_eq!(
         receive(Receiver::new(qam, 2.0).unwrap().training(&absent).unwrap(), &samples).1,
         None

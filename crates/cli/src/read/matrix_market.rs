@@ -156,7 +156,7 @@ impl MatrixFile {
         if 3 * self.entries.len() > rows * columns {
             return Ok(RowMatrix::dense(columns, self.into_values())?);
         }
-        let entries = self.entries.into_iter().map(|(i, j, value)| (i, j, value.cast()));
+        let entries = self.entries.into_iter().map(|(i, j, value)| (i, j, value.convert()));
         Ok(RowMatrix::from_entries(self.shape, entries.collect())?)
     }
 
@@ -165,7 +165,7 @@ impl MatrixFile {
         let mut values = vec![T::zero(); self.shape[0] * self.shape[1]];
         self.entries
             .into_iter()
-            .for_each(|(i, j, value)| values[i * self.shape[1] + j] += value.cast());
+            .for_each(|(i, j, value)| values[i * self.shape[1] + j] += value.convert());
         values
     }
 }

@@ -138,7 +138,7 @@ impl Reader {
         let known = samples.len();
         self.fill(samples, frames)?;
         let first = self.taken - (samples.len() - known) as u64;
-        match samples[known..].iter().position(|x| !x.cast::<Complex64>().is_finite()) {
+        match samples[known..].iter().position(|x| !x.convert::<Complex64>().is_finite()) {
             Some(k) => bail!(
                 "{}: sample {} is not a finite number",
                 self.source.path.display(),
@@ -159,9 +159,9 @@ impl Reader {
                 break;
             } else if self.layout.complex {
                 let pairs = self.decoded.as_chunks().0.iter();
-                samples.extend(pairs.map(|&[re, im]| Complex64::new(re, im).cast::<T>()));
+                samples.extend(pairs.map(|&[re, im]| Complex64::new(re, im).convert::<T>()));
             } else {
-                samples.extend(self.decoded.iter().map(|sample| sample.cast::<T>()));
+                samples.extend(self.decoded.iter().map(|sample| sample.convert::<T>()));
             }
         }
         Ok(())

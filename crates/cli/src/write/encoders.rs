@@ -102,8 +102,10 @@ impl Encoder for Table {
     fn encode(&mut self, parts: &[f64]) -> Result<()> {
         let Layout { channels, complex, double, .. } = self.layout;
         for (sample, column) in values(parts, complex).zip((1..=channels).cycle()) {
-            let (single, end) =
-                (sample.cast::<Complex32>(), if column < channels { self.separator } else { '\n' });
+            let (single, end) = (
+                sample.convert::<Complex32>(),
+                if column < channels { self.separator } else { '\n' },
+            );
             match (complex, double) {
                 (false, false) => write!(self.file, "{:?}{end}", single.re),
                 (false, true) => write!(self.file, "{:?}{end}", sample.re),
@@ -158,7 +160,7 @@ pub fn npy<T: Scalar + AutoSerialize>(
 
 impl<T: Scalar + AutoSerialize> Encoder for NpyWriter<T, BufWriter<File>> {
     fn encode(&mut self, parts: &[f64]) -> Result<()> {
-        Ok(self.extend(values(parts, T::IS_COMPLEX).map(Scalar::cast))?)
+        Ok(self.extend(values(parts, T::IS_COMPLEX).map(Scalar::convert))?)
     }
 
     fn finish(self: Box<Self>) -> Result<()> {

@@ -82,13 +82,13 @@ impl Writer {
 
     pub fn write<T: Scalar>(&mut self, samples: &[T]) -> Result<()> {
         self.parts.clear();
-        let wide = samples.iter().map(|sample| sample.cast::<Complex64>());
+        let wide = samples.iter().map(|sample| sample.convert::<Complex64>());
         if self.complex {
             self.parts.extend(wide.flat_map(|sample| [sample.re, sample.im]));
         } else {
             self.parts.extend(wide.map(|sample| sample.re));
         }
-        let fits = |sample: &T| sample.cast::<Complex32>().is_finite();
+        let fits = |sample: &T| sample.convert::<Complex32>().is_finite();
         let (narrowed, name) = (self.single && size_of::<T::Real>() > 4, || self.name.clone());
         ensure!(!narrowed || samples.iter().all(fits), "{}: values are too large for f32", name());
         self.encoder.encode(&self.parts).with_context(name)

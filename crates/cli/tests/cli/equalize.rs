@@ -52,7 +52,7 @@ fn every_iq_format_gives_the_same_symbols() {
         );
         assert_eq!(summary["training_delay"], 321);
         let (symbols, qam) = (folder.load_npy::<Complex32>("out.npy"), Constellation::qam16());
-        assert!((0..4990).all(|n| qam.nearest(symbols[n].cast()) == sent[n]), "{format}");
+        assert!((0..4990).all(|n| qam.nearest(symbols[n].convert()) == sent[n]), "{format}");
     }
 }
 

@@ -104,7 +104,7 @@ fn integer_npy_keeps_its_values() {
     convert(&folder, "counts.npy", "copy.npy", 3);
     assert_eq!(
         folder.load_npy::<f32>("copy.npy"),
-        [-32768.0, 0.0, 32767.0].map(Scalar::cast::<f32>)
+        [-32768.0, 0.0, 32767.0].map(Scalar::convert::<f32>)
     );
 }
 

@@ -27,7 +27,7 @@ const PLANT: [f64; 3] = [0.5, 0.25, -0.125];
 fn signals<T: Scalar>(len: usize) -> (Vec<T>, Vec<T>) {
     let mut random = Random::new(1);
     let input = random.white(len, 0.1);
-    let mut desired = convolve(&input, &PLANT.map(Scalar::cast));
+    let mut desired = convolve(&input, &PLANT.map(Scalar::convert));
     random.add_noise(&mut desired, 1e-4);
     (input, desired)
 }
@@ -36,7 +36,10 @@ fn signals<T: Scalar>(len: usize) -> (Vec<T>, Vec<T>) {
 fn assert_near<T: Scalar>(values: &[T], expected: &[T], tolerance: f64) {
     assert_eq!(values.len(), expected.len());
     for (&value, &expected) in values.iter().zip(expected) {
-        assert!((value - expected).cast::<T::Wide>().peak() <= tolerance, "{value} ≠ {expected}");
+        assert!(
+            (value - expected).convert::<T::Wide>().peak() <= tolerance,
+            "{value} ≠ {expected}"
+        );
     }
 }
 

@@ -23,7 +23,7 @@ fn good_frames(symbols: &[Complex32]) -> usize {
         .map(|w| [0, 5, 17].iter().fold(false, |bit, &i| bit ^ (w[i].re > 0.0)))
         .collect();
     let (mut good, mut ones, mut frame) = (0, 0, Vec::new());
-    for bit in line.windows(2).map(|pair| pair[0] == pair[1]) {
+    for bit in line.array_windows().map(|[a, b]| a == b) {
         match (bit, ones) {
             (false, 6) => {
                 // A flag, of which seven bits have already been taken for data.

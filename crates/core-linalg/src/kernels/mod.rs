@@ -2,6 +2,7 @@
 //! nothing, and panics if lengths do not agree.
 
 #![allow(clippy::needless_range_loop, reason = "loops over register numbers unroll most reliably")]
+#![allow(clippy::chunks_exact_to_as_chunks, reason = "most sizes depend on the scalar type")]
 
 mod across;
 mod block_lms;

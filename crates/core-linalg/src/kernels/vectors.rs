@@ -80,11 +80,11 @@ pub fn accumulate_wide<T: Scalar, S: Simd>(
     rounded: &mut Vector<T>,
 ) {
     assert!(sum.len() == x.len() && rounded.len() == x.len(), "vectors differ in length");
-    let b = b.cast::<T::Wide>();
+    let b = b.convert::<T::Wide>();
     // pulp has no conversions between precisions, but the compiler vectorises this.
     for ((sum, rounded), &x) in zip(zip(sum.padded_mut(), rounded.padded_mut()), x.padded()) {
-        *sum = sum.scale(a) + b * x.cast();
-        *rounded = sum.cast();
+        *sum = sum.scale(a) + b * x.convert();
+        *rounded = sum.convert();
     }
 }
 
@@ -165,7 +165,7 @@ pub fn gather_and_filter<T: Scalar, S: Simd>(
     if len >= (1 + 2 * CHAINS) * lanes {
         let (mut outputs, mut energies) = ([[v.zero(); 2]; CHAINS], [v.zero(); CHAINS]);
         (outputs[0], energies[0]) = (output, energy);
-        let groups = zip(x[1..].chunks_exact_mut(CHAINS), w[1..].chunks_exact(CHAINS));
+        let groups = zip(x[1..].as_chunks_mut::<CHAINS>().0, w[1..].as_chunks::<CHAINS>().0);
         for ((x, w), window) in zip(groups, window[lanes..len].chunks_exact(CHAINS * lanes)) {
             for k in 0..CHAINS {
                 x[k] = v.load(window, k * lanes);
@@ -223,7 +223,7 @@ pub fn step_and_look_ahead<T: Scalar, S: Simd>(
     // Written only now, as reading a register stalls on an element that was just written.
     line[1] = newest;
     let mut done = 1;
-    for w in w[1..(len / lanes).max(1)].chunks_exact_mut(CHAINS) {
+    for w in w[1..(len / lanes).max(1)].as_chunks_mut::<CHAINS>().0 {
         let line = &line[done * lanes..][..CHAINS * lanes + 1];
         for k in 0..CHAINS {
             visit!(k % chains, w[k], v.load(line, k * lanes + 1), v.load(line, k * lanes));
@@ -315,7 +315,7 @@ pub fn dot<T: Scalar>(a: &[T], b: &[T]) -> T {
 /// `Σ|x|²` in double precision, for values whose squares may not fit their own type.
 #[inline(always)]
 pub fn wide_energy<T: Scalar>(x: &[T]) -> f64 {
-    let square = |x: &T| x.cast::<T::Wide>().abs2();
+    let square = |x: &T| x.convert::<T::Wide>().abs2();
     let (groups, rest) = x.as_chunks::<8>();
     let mut sums = [0.0; 8];
     for group in groups {

@@ -34,7 +34,7 @@ fn the_default_is_safe_on_a_dense_path() {
 /// The batch lasso by proximal gradient steps on the data, which shares nothing with the filter.
 fn batch<T: Scalar>(trial: &Trial<T>, taps: usize, gamma: f64, non_negative: bool) -> Vec<C> {
     let [x, d] = [&trial.input, &trial.desired]
-        .map(|signal| signal.iter().map(|x| x.cast()).collect::<Vec<C>>());
+        .map(|signal| signal.iter().map(|x| x.convert()).collect::<Vec<C>>());
     let step = 1.0 / (8.0 * x.iter().map(C::norm_sqr).sum::<f64>());
     let mut w = vec![C::ZERO; taps];
     for _ in 0..1000 {
@@ -59,8 +59,10 @@ fn agrees_with_the_batch_solution<T: Scalar>(non_negative: bool) {
     let mut filter =
         Filter::new(24, if non_negative { lasso.non_negative() } else { lasso }).unwrap();
     run(&mut filter, &trial);
-    let (taps, expected): (Vec<C>, _) =
-        (filter.taps().iter().map(|w| w.cast()).collect(), batch(&trial, 24, 10.0, non_negative));
+    let (taps, expected): (Vec<C>, _) = (
+        filter.taps().iter().map(|w| w.convert()).collect(),
+        batch(&trial, 24, 10.0, non_negative),
+    );
     let distance = misalignment_db(&taps, &expected);
     println!("{}, non-negative {non_negative}: {distance:.0} dB", T::NAME);
     assert!(distance < -70.0);
