@@ -73,9 +73,7 @@ impl<T: Scalar> DelayLine<T> {
     /// Adds consecutive samples of one channel.
     #[inline(always)]
     pub(crate) fn extend(&mut self, samples: &[T]) {
-        for (slot, &sample) in self.open(samples.len()).iter_mut().zip(samples.iter().rev()) {
-            *slot = sample;
-        }
+        reverse_into(self.open(samples.len()), samples);
     }
 
     /// Adds one sample, moves `w ← w + c·x`, and returns `wᴴx` and `xᴴx` as they would be after a silent one.
@@ -108,5 +106,13 @@ impl<T: Scalar> DelayLine<T> {
         }
         self.head -= count;
         &mut self.buffer[self.head..]
+    }
+}
+
+/// Turns samples from the order of time into that of a line, or back. With `for_each` this is not vectorised.
+#[inline(always)]
+pub(crate) fn reverse_into<T: Copy>(slots: &mut [T], samples: &[T]) {
+    for (slot, &sample) in slots.iter_mut().zip(samples.iter().rev()) {
+        *slot = sample;
     }
 }

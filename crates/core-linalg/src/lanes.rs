@@ -96,9 +96,14 @@ impl<T: Scalar, S: Simd> Lanes<T, S> {
     /// The first `count` scalars of `a`, and the rest of `b`.
     #[inline(always)]
     pub fn splice(self, count: usize, a: Register<T, S>, b: Register<T, S>) -> Register<T, S> {
-        let simd = self.0;
         let start = ONES_THEN_ZEROS.len() / 2 - count.min(Self::COUNT) * size_of::<T>();
-        let mask = pod_read_unaligned(&ONES_THEN_ZEROS[start..][..size_of::<S::u32s>()]);
+        self.blend(pod_read_unaligned(&ONES_THEN_ZEROS[start..][..size_of::<S::u32s>()]), a, b)
+    }
+
+    /// The bits of `a` where `mask` has ones, and else those of `b`.
+    #[inline(always)]
+    fn blend(self, mask: S::u32s, a: Register<T, S>, b: Register<T, S>) -> Register<T, S> {
+        let simd = self.0;
         let rest = simd.and_u32s(simd.not_u32s(mask), cast(b));
         cast(simd.or_u32s(simd.and_u32s(mask, cast(a)), rest))
     }
@@ -113,7 +118,10 @@ impl<T: Scalar, S: Simd> Lanes<T, S> {
     #[inline(always)]
     pub fn repeat(self, value: T) -> Register<T, S> {
         if T::IS_COMPLEX {
-            Element::lanes_alternate(self.0, value.re(), value.im())
+            // Made into a pair first, the parts would go through memory and stall the load.
+            let ones = pod_read_unaligned(&ONES_THEN_ZEROS[..size_of::<T::Real>()]);
+            let even = cast(T::Real::lanes_alternate(self.0, ones, T::zero().re()));
+            self.blend(even, self.splat(value.re()), self.splat(value.im()))
         } else {
             self.splat(value.re())
         }

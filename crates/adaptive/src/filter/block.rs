@@ -5,6 +5,7 @@ use core_linalg::{Real, Scalar, Simd};
 use num_traits::Zero;
 
 use super::Filter;
+use crate::delay_line::reverse_into;
 use crate::guard::Measured;
 use crate::{Block, Error, Method, Solver};
 
@@ -41,7 +42,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         self.line.extend(x);
         self.ahead = None;
         if adapting {
-            self.errors.iter_mut().zip(d.iter().rev()).for_each(|(slot, &d)| *slot = d);
+            reverse_into(&mut self.errors[..samples], d);
             if !self.learn_from_block(simd, samples) {
                 self.line.retract(samples);
                 return Ok(false);
@@ -49,7 +50,7 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         } else {
             self.filter_block(simd, d);
         }
-        e.iter_mut().zip(self.errors[..samples].iter().rev()).for_each(|(e, &error)| *e = error);
+        reverse_into(e, &self.errors[..samples]);
 
         let error = kernels::level(simd, e);
         if error.is_within(Self::error_limit()) && (self.frozen || self.guard.limiter.passes(error))
@@ -74,7 +75,9 @@ impl<T: Scalar, M: Method<T>> Filter<T, M> {
         if !silent {
             kernels::correlate(simd, &mut self.errors, d.len(), &self.w, self.line.window());
         }
-        self.errors.iter_mut().zip(d.iter().rev()).for_each(|(y, &d)| *y = d - *y);
+        for (y, &d) in self.errors.iter_mut().zip(d.iter().rev()) {
+            *y = d - *y;
+        }
         if !self.frozen && !silent {
             let (correlation, errors) = (&mut self.guard.hold.correlation, &self.errors[..d.len()]);
             kernels::correlate(simd, correlation, self.w.len(), errors, self.line.window());
