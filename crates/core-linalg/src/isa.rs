@@ -103,14 +103,17 @@ fn run_portable<Task: WithSimd>(task: Task) -> Task::Output {
 /// Runs `$body` with the token `$simd` narrowed to registers of at most 256 bits.
 macro_rules! narrowed {
     ($simd:ident: $S:ty => $body:expr) => {
-        'narrowed: {
-            #[cfg(target_arch = "x86_64")]
-            if size_of::<<$S as Simd>::f32s>() > 32
-                && let Some($simd) = pulp::x86::V3::try_new()
-            {
-                break 'narrowed $body;
+        cfg_select! {
+            target_arch = "x86_64" => {
+                if size_of::<<$S as Simd>::f32s>() > 32
+                    && let Some($simd) = pulp::x86::V3::try_new()
+                {
+                    $body
+                } else {
+                    $body
+                }
             }
-            $body
+            _ => $body,
         }
     };
 }
